@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(perfstream VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Unix filters that keep software fast")
+
+option(PERFSTREAM_TESTS "Build the tests" OFF)
+option(PERFSTREAM_WERROR "Treat warnings as errors" OFF)
+
+include(GNUInstallDirs)
+include(libperfstream/cmake/settings.cmake)
+include(libperfstream/cmake/targets.cmake)
+
+add_subdirectory(libperfstream)
+
+file(GLOB programs CONFIGURE_DEPENDS adapters/*.cpp filters/*.cpp)
+foreach(source IN LISTS programs)
+  perfstream_program(${source})
+endforeach()
+
+add_subdirectory(man)
+if(PERFSTREAM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,93 @@
+// Buffered bytes in and out. Every failure throws an Error that names the file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace perfstream {
+
+class Input {
+ public:
+  static Input Open(const std::string& path);                     // "-" is standard input
+  static Input FromDescriptor(int descriptor, std::string name);  // takes it over
+  static Input FromBytes(std::string bytes, std::string name);
+  Input(Input&& other) noexcept;
+  ~Input();
+
+  const std::string& name() const { return name_; }
+
+  // What has been read and not yet skipped. Valid until the next Fill or Peek.
+  std::string_view buffered() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  // Waits for more bytes; false at the end. Flushes standard output first, so that results flow.
+  bool Fill();
+  // At least `count` bytes, unless the input ends sooner.
+  std::string_view Peek(size_t count);
+  void Skip(size_t count) {
+    begin_ += count;
+    offset_ += count;
+  }
+  size_t offset() const { return offset_; }
+
+  // The same for an unchanged file each time it is read, and new for each pipe.
+  std::string Identity();
+
+ private:
+  Input(int descriptor, std::string name);
+
+  int descriptor_;
+  std::string name_;
+  std::string buffer_;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  size_t offset_ = 0;
+  bool ended_ = false;
+};
+
+// Does not flush when destroyed, because that could not report a full disk.
+class Output {
+ public:
+  static Output Create(const std::string& path);
+  static Output ToDescriptor(int descriptor, std::string name);  // takes it over
+  static Output ToMemory();                                      // read it with buffer()
+  Output(Output&& other) noexcept;
+  ~Output();
+
+  void Write(std::string_view bytes) {
+    buffer_ += bytes;
+    FlushIfFull();
+  }
+  // For encoders that append in place; call FlushIfFull afterwards.
+  std::string& buffer() { return buffer_; }
+  void FlushIfFull();
+  void Flush();
+  bool IsTerminal() const;
+
+ private:
+  Output(int descriptor, std::string name);
+
+  int descriptor_;
+  std::string name_;
+  std::string buffer_;
+};
+
+Output& StandardOutput();
+
+// Ignores failure: there is nowhere left to report it.
+void WriteStandardError(std::string_view bytes);
+
+constexpr size_t kMaxFileBytes = size_t{1} << 30;
+
+// All that is left, up to `limit` bytes.
+std::string ReadAll(Input& input, size_t limit = kMaxFileBytes);
+std::string ReadFile(const std::string& path);
+std::optional<std::string> ReadFileIfAny(const std::string& path);
+void WriteFile(const std::string& path, std::string_view bytes);
+bool FileExists(const std::string& path);
+bool IsDirectory(const std::string& path);
+void MakeDirectories(const std::string& path);
+
+// Empty if it is not set.
+std::string Environment(const char* name);
+
+}  // namespace perfstream

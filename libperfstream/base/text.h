@@ -1,0 +1,39 @@
+// Strings. Nothing here depends on the locale.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfstream {
+
+std::string_view Trim(std::string_view text);
+std::string Lower(std::string_view text);  // ASCII only
+
+// Keeps empty fields, but an empty text has no fields.
+std::vector<std::string_view> Split(std::string_view text, char separator);
+// Splits at runs of white space.
+std::vector<std::string_view> Words(std::string_view text);
+std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
+
+// Removes `prefix` from `text` if it is there.
+bool Consume(std::string_view& text, std::string_view prefix);
+
+// "1 run", "3 runs".
+std::string Count(size_t count, std::string_view noun);
+
+// In single quotes and shortened, for a message.
+std::string Quote(std::string_view text);
+
+// `*` matches any text, `?` one character, and a backslash makes the next one literal.
+// Brackets are literal, since test ids are full of them.
+bool GlobMatches(std::string_view glob, std::string_view text);
+bool AnyGlobMatches(const std::vector<std::string>& globs, std::string_view text);
+std::string GlobEscape(std::string_view text);
+
+// "; did you mean 'fail'?", or nothing if no candidate is near.
+std::string Suggestion(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace perfstream

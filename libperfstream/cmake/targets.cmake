@@ -1,0 +1,73 @@
+# The kinds of target in this tree: a folder of libperfstream, a program, and data.
+
+# perfstream_library(FOLDER [USES folder...] [LINKS library...] [NEEDS pkg-config-module...])
+#
+# Builds the current folder's sources as perfstream_FOLDER. It sees the headers of the folders that
+# it USES and no others. If a module or a folder is absent, so is the target.
+function(perfstream_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;NEEDS")
+  list(TRANSFORM arg_USES PREPEND perfstream_)
+  foreach(module IN LISTS arg_NEEDS)
+    pkg_check_modules(${module} QUIET IMPORTED_TARGET GLOBAL ${module})
+    list(APPEND arg_LINKS PkgConfig::${module})
+  endforeach()
+  foreach(needed IN LISTS arg_USES arg_LINKS)
+    if(needed MATCHES "^(perfstream_|PkgConfig::)" AND NOT TARGET ${needed})
+      message(STATUS "Leaving out libperfstream/${folder}: ${needed} is missing")
+      return()
+    endif()
+  endforeach()
+
+  set(layer ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${layer})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/${folder} SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(perfstream_${folder} STATIC ${sources})
+  set_target_properties(perfstream_${folder} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(perfstream_${folder} PUBLIC $<BUILD_INTERFACE:${layer}>)
+  target_link_libraries(perfstream_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+endfunction()
+
+# perfstream_executable(NAME SOURCE...)
+#
+# Links the folders whose headers the sources include. If one is absent, so is the target.
+function(perfstream_executable name)
+  set(used)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} includes REGEX "^#include \"[a-z]+/")
+    list(TRANSFORM includes REPLACE "^#include \"([a-z]+)/.*" "perfstream_\\1")
+    list(APPEND used ${includes})
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  list(REMOVE_DUPLICATES used)
+  foreach(library IN LISTS used)
+    if(NOT TARGET ${library})
+      message(STATUS "Leaving out ${name}: ${library} is missing")
+      return()
+    endif()
+  endforeach()
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${used})
+endfunction()
+
+# An installed program, named after its one source file.
+function(perfstream_program source)
+  cmake_path(GET source STEM name)
+  perfstream_executable(${name} ${source})
+  if(TARGET ${name})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    set_property(GLOBAL APPEND PROPERTY PERFSTREAM_PROGRAMS ${name})
+  endif()
+endfunction()
+
+# Makes a file or folder appear in DataDirectory(), in the build tree and when installed.
+function(perfstream_data name)
+  set(share ${PROJECT_BINARY_DIR}/share/perfstream)
+  file(MAKE_DIRECTORY ${share})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${share}/${name} SYMBOLIC)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+    install(DIRECTORY ${name} DESTINATION share/perfstream COMPONENT core USE_SOURCE_PERMISSIONS)
+  else()
+    install(FILES ${name} DESTINATION share/perfstream COMPONENT core)
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+perfstream_library(formats USES model config NEEDS re2 pugixml libdeflate)

@@ -1,0 +1,1 @@
+perfstream_library(gate USES model stats config)

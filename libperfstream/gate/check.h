@@ -1,0 +1,23 @@
+// The gate: gives every metric of a run its verdict.
+#pragma once
+
+#include <vector>
+
+#include "gate/policy.h"
+#include "model/result.h"
+
+namespace perfstream {
+
+struct CheckOptions {
+  Policy policy;
+  bool allow_no_baseline = false;
+};
+
+// Both sides come from a Merger. Without `baseline`, the candidates whose role is kBaseline serve.
+// Baselines whose role is kHistory give the noise, oldest first; those whose role is kReference
+// show slow creep. Returns the candidates with new verdicts, then any missing tests, failures last.
+// If nothing could be compared, it adds an error test.
+std::vector<Result> Check(std::vector<Result> candidates, std::vector<Result> baseline,
+                          const CheckOptions& options);
+
+}  // namespace perfstream

@@ -1,0 +1,81 @@
+// A team's rules for the gate. See perfstream-policy(5).
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result.h"
+#include "model/runs.h"
+
+namespace perfstream {
+
+class TomlTable;
+
+// What an entry of the policy applies to.
+struct Subject {
+  std::vector<std::string> tests;  // globs; none means all
+  std::vector<std::string> metrics;
+  std::vector<Label> labels;
+
+  bool Matches(std::string_view test, std::string_view metric, const Labels& of_result) const;
+};
+
+// An absolute bound, such as "16.7 ms".
+struct Budget {
+  double value = 0;
+  std::string unit;  // empty for the metric's own
+};
+
+// What applies to one metric of one result.
+struct Limits {
+  double warn = 0;  // percent worse
+  double fail = 5;
+  Grade missing = Grade::kFail;
+  std::optional<bool> gate;  // unset: as the metric says
+  Statistic statistic;
+  std::optional<Budget> min;
+  std::optional<Budget> max;
+};
+
+struct Policy {
+  struct Rule {
+    Subject subject;
+    std::optional<double> warn;
+    std::optional<double> fail;
+    std::optional<Grade> missing;
+    std::optional<bool> gate;
+    std::optional<Statistic> statistic;
+    std::optional<Budget> min;
+    std::optional<Budget> max;
+  };
+  struct Accept {
+    Subject subject;
+    double up_to = 0;
+    std::string reason;
+    std::optional<Budget> from;  // the baseline that it was written against
+  };
+  struct Rename {
+    std::string from;
+    std::string to;
+  };
+
+  Limits defaults;
+  std::optional<std::vector<std::string>> match;  // unset: device where it is set, else host
+  std::vector<Rule> rules;
+  std::vector<Accept> accepts;
+  std::vector<Rename> renames;
+  std::vector<Subject> removed;
+
+  static Policy Load(const std::string& path);
+  static Policy From(const TomlTable& file);
+
+  Limits LimitsFor(std::string_view test, std::string_view metric, const Labels& labels) const;
+  // The labels that say which kind of machine a result is from.
+  Labels Machine(const Labels& labels) const;
+  // What a test is called today.
+  std::string CurrentName(std::string test) const;
+  bool IsRemoved(std::string_view test, std::string_view metric, const Labels& labels) const;
+};
+
+}  // namespace perfstream

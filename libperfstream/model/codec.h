@@ -1,0 +1,21 @@
+// Results as the bytes of perfstream.proto's Result, which leaves out the test's id, reason and
+// envelope. Only codec.cpp and labels.cpp see protobuf.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/result.h"
+
+namespace perfstream {
+
+// Replaces the contents of `bytes`.
+void EncodeResult(const Result& result, std::string& bytes);
+
+// As a part of a merged result: with `labels` for its own, and without role or verdicts.
+void EncodePart(const Result& result, const Labels& labels, std::string& bytes);
+
+// Sets every encoded field, reusing the result's memory. Throws if the bytes are not a Result.
+void DecodeResult(std::string_view bytes, Result& result);
+
+}  // namespace perfstream

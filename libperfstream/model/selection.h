@@ -1,0 +1,15 @@
+// Which results a Selection keeps.
+#pragma once
+
+#include "model/result.h"
+
+namespace perfstream {
+
+// Each key must match, by any one of the globs given for it.
+bool LabelsMatch(const std::vector<Label>& wanted, const Labels& labels);
+
+// By test and labels.
+bool Selects(const Selection& selection, const Result& result);
+bool SelectsMetric(const Selection& selection, std::string_view metric);
+
+}  // namespace perfstream

@@ -1,0 +1,1 @@
+perfstream_library(process USES model formats)

@@ -1,0 +1,1 @@
+perfstream_library(render USES gate)

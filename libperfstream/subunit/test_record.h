@@ -1,0 +1,47 @@
+// A subunit test, put together from its packets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "subunit/packet.h"
+
+namespace perfstream::subunit {
+
+constexpr size_t kMaxTestBytes = size_t{1} << 30;
+
+struct Attachment {
+  std::string name;
+  std::string mime_type;
+  std::string bytes;
+  bool operator==(const Attachment&) const = default;
+};
+
+// What subunit says of a test beside its id and status.
+struct Envelope {
+  std::string route;
+  std::vector<std::string> tags;
+  std::vector<Attachment> attachments;
+  std::optional<Timestamp> started;
+  std::optional<Timestamp> ended;
+  bool runnable = true;
+  bool operator==(const Envelope&) const = default;
+};
+
+struct TestRecord {
+  std::string id;
+  Status status = Status::kNone;  // kInProgress if the stream never finished it
+  Envelope envelope;
+};
+
+// Yields a stream's tests as they end, and then those left open.
+class TestSource {
+ public:
+  virtual ~TestSource() = default;
+
+  // Throws Error at damage. It can be called again, and goes on after the damage.
+  virtual bool Next(TestRecord& test) = 0;
+};
+
+}  // namespace perfstream::subunit
