@@ -1,0 +1,29 @@
+// Where a series of values, one for each commit, moved from one level to another.
+// perfstream-statistics(7) gives the method.
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace perfstream {
+
+struct Step {
+  size_t index = 0;  // Of the first value after the step.
+  // The levels on either side, each up to the next step.
+  double before = 0;
+  double after = 0;
+  // A fraction of `before`, negative where the value fell. Infinite from zero.
+  double change = 0;
+  // Clear, but so recent that it may yet prove a passing disturbance.
+  bool provisional = false;
+  // No later step has brought the series at least half of the way back.
+  bool stands = true;
+};
+
+// The values are finite and oldest first, and so are the steps. The time is about linear in their
+// number.
+std::vector<Step> FindSteps(std::span<const double> values);
+
+}  // namespace perfstream

@@ -1,0 +1,240 @@
+#include "stats/evidence.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "noise.h"
+
+namespace perfstream {
+namespace {
+
+using enum Finding;
+using Suite = std::vector<Comparison>;
+
+Evidence Alone(const Comparison& comparison) { return Weigh({&comparison, 1})[0]; }
+
+Suite MakeSuite(Noise& noise, size_t tests, size_t runs, double spread, double candidate = 100) {
+  Suite suite(tests);
+  for (Comparison& test : suite) {
+    test = {noise.Values(runs, 100, spread), noise.Values(runs, candidate, spread)};
+  }
+  return suite;
+}
+
+// Each run is on a machine of its own speed.
+Suite OnSharedRunners(Noise& noise) {
+  Suite suite = MakeSuite(noise, 24, 10, 0.015);
+  for (const auto side : {&Comparison::baseline, &Comparison::candidate}) {
+    const std::vector<double> speeds = noise.Values(10, 1, 0.1);
+    for (Comparison& test : suite) {
+      for (size_t run = 0; run < speeds.size(); ++run) (test.*side)[run] *= speeds[run];
+    }
+  }
+  return suite;
+}
+
+void Multiply(Comparison& test, double factor) {
+  for (double& value : test.candidate) value *= factor;
+}
+
+int Failures(const Suite& suite) {
+  return static_cast<int>(std::ranges::count(Weigh(suite), kLargeDrop, &Evidence::finding));
+}
+
+TEST(Weigh, AppliesTheLimitsAsTheyStandToSingleRuns) {
+  EXPECT_EQ(Alone({{100}, {100}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{100}, {100.1}}).finding, kSmallDrop);
+  EXPECT_EQ(Alone({{100}, {105}}).finding, kSmallDrop);
+  EXPECT_EQ(Alone({{100}, {105.01}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {80}}).finding, kImproved);
+  EXPECT_EQ(Alone({{60}, {57}, {}, true}).finding, kSmallDrop);
+  EXPECT_EQ(Alone({{60}, {56.9}, {}, true}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {102}, {}, false, 0.02}).finding, kUnchanged);
+  EXPECT_FALSE(Alone({{100}, {120}}).noise_known);
+  EXPECT_EQ(Alone({{4}, {5}}).change, 0.25);
+}
+
+TEST(Weigh, JudgesOneRunByTheNoiseOfMany) {
+  EXPECT_EQ(Alone({{100, 101, 99, 100, 101}, {110}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {110, 111, 109, 110, 111}}).finding, kLargeDrop);
+  const Evidence noisy = Alone({{100, 115, 88, 108, 93}, {110}});
+  EXPECT_EQ(noisy.finding, kUnchanged);
+  EXPECT_TRUE(noisy.noise_known);
+}
+
+TEST(Weigh, FailsAClearDropOnFewRunsWhateverItsNeighbours) {
+  Noise noise;
+  for (const Comparison& drop :
+       {Comparison{{99, 100, 101}, {109, 110, 111}}, Comparison{{100, 101}, {200, 202}}}) {
+    EXPECT_EQ(Alone(drop).finding, kLargeDrop);
+    for (const double spread : {0.0, 0.01, 0.05, 0.3}) {
+      Suite suite = MakeSuite(noise, 30, drop.baseline.size(), spread);
+      suite[0] = drop;
+      EXPECT_EQ(Weigh(suite)[0].finding, kLargeDrop) << spread;
+    }
+  }
+}
+
+TEST(Weigh, FailsEveryTestWhenAllDropTogether) {
+  Noise noise;
+  EXPECT_EQ(Failures(MakeSuite(noise, 30, 3, 0.01, 110)), 30);
+  Suite shared = OnSharedRunners(noise);
+  for (Comparison& test : shared) Multiply(test, 1.4);
+  EXPECT_EQ(Failures(shared), 24);
+}
+
+TEST(Weigh, WarnsAtThreePercentAndFailsAtSevenOnQuietData) {
+  Noise noise;
+  for (int trial = 0; trial < 50; ++trial) {
+    Suite suite = MakeSuite(noise, 30, 5, 0.005);
+    Multiply(suite[0], 1.03);
+    Multiply(suite[1], 1.07);
+    Multiply(suite[2], 0.9);
+    const std::vector<Evidence> evidence = Weigh(suite);
+    EXPECT_EQ(evidence[0].finding, kSmallDrop);
+    EXPECT_EQ(evidence[1].finding, kLargeDrop);
+    EXPECT_EQ(evidence[2].finding, kImproved);
+  }
+  EXPECT_EQ(Alone({{100, 101, 99}, {105, 106, 104}}).finding, kSmallDrop);
+}
+
+TEST(Weigh, HandlesCountsZerosAndNegativeValues) {
+  EXPECT_EQ(Alone({{4, 4, 4}, {4, 4, 4}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{4, 4, 4}, {5, 5, 5}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{1000, 1000}, {1001, 1001}}).finding, kSmallDrop);
+  EXPECT_EQ(Alone({{0, 0}, {0, 0}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{0}, {1}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{0, 0, 0}, {1, 1, 1}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{0, 0, 0}, {0, 1, 0}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{1, 1, 1}, {0, 0, 0}}).change, -1);
+  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}, {}, true}).finding, kImproved);
+  EXPECT_EQ(Alone({{1e-300, 1.01e-300}, {1e300, 1.01e300}}).finding, kLargeDrop);
+}
+
+TEST(Weigh, IsNotFooledByACoarseClock) {
+  Noise noise;
+  int failed = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    Suite suite = MakeSuite(noise, 30, 3, 0.01);
+    for (Comparison& test : suite) {
+      for (double& value : test.baseline) value = value < 100 ? 3 : 4;
+      for (double& value : test.candidate) value = value < 100 ? 3 : 4;
+    }
+    failed += Failures(suite) > 0;
+  }
+  EXPECT_LE(failed, 3);
+}
+
+TEST(Weigh, NeitherBlamesNorIsBlindedByOneWildRun) {
+  Noise noise;
+  Comparison test = MakeSuite(noise, 1, 10, 0.01)[0];
+  test.candidate[3] = 1000;
+  EXPECT_EQ(Alone(test).finding, kUnchanged);
+  test.baseline[7] = 1000;
+  Multiply(test, 1.2);
+  EXPECT_EQ(Alone(test).finding, kLargeDrop);
+}
+
+TEST(Weigh, SaysHowManyRunsANoisyTestNeeds) {
+  Noise noise;
+  const Evidence evidence = Alone({{100, 112, 90, 106, 94}, {104, 91, 113, 97, 109}});
+  EXPECT_EQ(evidence.finding, kUnchanged);
+  ASSERT_TRUE(evidence.too_noisy);
+  EXPECT_FALSE(Alone(MakeSuite(noise, 1, evidence.runs_needed, 0.09)[0]).too_noisy);
+  EXPECT_TRUE(Alone(MakeSuite(noise, 1, evidence.runs_needed / 4, 0.09)[0]).too_noisy);
+}
+
+TEST(Weigh, RarelyFailsAnUnchangedSuite) {
+  Noise noise;
+  for (const size_t tests : {1, 30}) {
+    for (const double spread : {0.03, 0.06, 0.2}) {
+      int failed = 0;
+      for (int trial = 0; trial < 400; ++trial) {
+        failed += Failures(MakeSuite(noise, tests, 3 + trial % 8, spread)) > 0;
+      }
+      EXPECT_LE(failed, 12) << tests << " tests, spread " << spread;
+    }
+  }
+}
+
+TEST(Weigh, GivesIntervalsThatCoverTheTruthAndAgreeWithTheFinding) {
+  Noise noise;
+  for (const size_t tests : {1, 20}) {
+    size_t covered = 0;
+    for (size_t trial = 0; trial < 2000 / tests; ++trial) {
+      for (const Evidence& one : Weigh(MakeSuite(noise, tests, 3 + trial % 8, 0.04, 106))) {
+        covered += one.low <= 0.06 && 0.06 <= one.high;
+        EXPECT_EQ(one.finding == kUnchanged, one.low < 0 && one.high > 0);
+      }
+    }
+    EXPECT_GE(covered, 1880U) << tests;
+  }
+}
+
+TEST(Weigh, SeesThroughTheMachinesOfSharedRunners) {
+  Noise noise;
+  int caught = 0;
+  int false_alarms = 0;
+  int blamed_for_standing_still = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    Suite suite = OnSharedRunners(noise);
+    false_alarms += Failures(suite) > 0;
+    Multiply(suite[0], 1.1);
+    caught += Weigh(suite)[0].finding == kLargeDrop;
+    suite = OnSharedRunners(noise);
+    for (size_t i = 1; i < suite.size(); ++i) Multiply(suite[i], 0.75);
+    blamed_for_standing_still += Failures(suite);
+  }
+  EXPECT_GE(caught, 85);
+  EXPECT_LE(false_alarms, 3);
+  EXPECT_LE(blamed_for_standing_still, 3);
+}
+
+TEST(Weigh, LearnsNoiseAndLevelFromHistory) {
+  Noise noise;
+  const std::vector<double> quiet = noise.Values(20, 100, 0.01);
+  EXPECT_EQ(Alone({{100}, {110}, quiet}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {110}, noise.Values(20, 100, 0.1)}).finding, kUnchanged);
+  // A lucky baseline neither raises an alarm nor hides a drop.
+  EXPECT_EQ(Alone({{80}, {100}, quiet}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{80}, {110}, quiet}).finding, kLargeDrop);
+  // A regression that was merged is not the next change's fault.
+  EXPECT_EQ(Alone({{130}, {130.5}, quiet}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{130}, {115}, quiet}).finding, kLikelyLargeDrop);
+  EXPECT_EQ(Alone({{130}, {150}, quiet}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{5}, {5}, {4, 4, 4, 4}}).finding, kUnchanged);
+}
+
+TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
+  Noise noise;
+  constexpr int kLooks = 30;
+  for (const double candidate : {100, 115}) {
+    int failed = 0;
+    size_t runs = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+      Comparison test;
+      for (int look = 1; look <= kLooks; ++look) {
+        test.baseline.push_back(noise.Values(1, 100, 0.05)[0]);
+        test.candidate.push_back(noise.Values(1, candidate, 0.05)[0]);
+        if (Weigh({&test, 1}, {look, kLooks})[0].settled) break;
+      }
+      failed += Alone(test).finding == kLargeDrop;
+      runs += test.baseline.size();
+    }
+    EXPECT_NEAR(failed, candidate == 100 ? 0 : 300, 4);
+    EXPECT_LT(runs, 300U * kLooks / 2);
+  }
+}
+
+TEST(Weigh, TakesVeryManyRuns) {
+  Noise noise;
+  const Evidence evidence = Alone(MakeSuite(noise, 1, 100000, 0.1, 102)[0]);
+  EXPECT_EQ(evidence.finding, kSmallDrop);
+  EXPECT_NEAR(evidence.change, 0.02, 0.002);
+}
+
+}  // namespace
+}  // namespace perfstream
