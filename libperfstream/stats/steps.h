@@ -18,7 +18,7 @@ struct Step {
   double change = 0;
   // Clear, but so recent that it may yet prove a passing disturbance.
   bool provisional = false;
-  // No later step has brought the series at least half of the way back.
+  // The latest level has not come half of the way back.
   bool stands = true;
 };
 
