@@ -1,0 +1,1 @@
+perfstream_library(http USES base NEEDS libcurl)

@@ -1,0 +1,199 @@
+#include "http/client.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace perfstream::http {
+namespace {
+
+constexpr int kMaxRedirects = 5;
+constexpr long kConnectSeconds = 30;
+
+using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+using Easy = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+std::string Part(const Url& url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  if (curl_url_get(url.get(), part, &text, flags) != CURLUE_OK) return "";
+  std::string copy = text;
+  curl_free(text);
+  return copy;
+}
+
+void MoveTo(const Url& url, const std::string& text) {
+  const bool parsed = curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK;
+  const std::string scheme = Part(url, CURLUPART_SCHEME);
+  if (!parsed || (scheme != "http" && scheme != "https")) {
+    throw Error("{} is not an http:// or https:// URL", Quote(DisplayUrl(text)));
+  }
+}
+
+Url Parse(const std::string& text) {
+  Url url(curl_url(), curl_url_cleanup);
+  MoveTo(url, text);
+  return url;
+}
+
+bool IsLoopback(const std::string& url) {
+  const std::string host = Lower(Part(Parse(url), CURLUPART_HOST));
+  return host == "localhost" || host == "127.0.0.1" || host == "[::1]";
+}
+
+HeaderList HeadersOf(const Request& request) {
+  HeaderList list(nullptr, curl_slist_free_all);
+  const auto add = [&](const std::string& name, const std::string& value) {
+    const std::string line = name + ": " + value;
+    if (std::any_of(line.begin(), line.end(), [](unsigned char c) { return c < ' '; })) {
+      throw Error("the HTTP header {} holds a line break or a control character", Quote(name));
+    }
+    list.reset(curl_slist_append(list.release(), line.c_str()));
+  };
+  for (const Header& header : request.headers) add(header.name, header.value);
+  // A token that was read from a file often keeps its newline.
+  if (!request.token.empty()) add("Authorization", "Bearer " + std::string(Trim(request.token)));
+  return list;
+}
+
+struct Receiver {
+  Response response;
+  size_t limit;
+
+  static size_t OnBody(char* bytes, size_t, size_t count, void* self) {
+    Receiver& receiver = *static_cast<Receiver*>(self);
+    if (count > receiver.limit - receiver.response.body.size()) return 0;
+    receiver.response.body.append(bytes, count);
+    return count;
+  }
+
+  static size_t OnHeader(char* bytes, size_t, size_t count, void* self) {
+    std::vector<Header>& headers = static_cast<Receiver*>(self)->response.headers;
+    const std::string_view line(bytes, count);
+    const size_t colon = line.find(':');
+    if (line.starts_with("HTTP/")) {
+      headers.clear();  // those of an interim response or of a proxy
+    } else if (colon != std::string_view::npos) {
+      headers.push_back({Lower(line.substr(0, colon)), std::string(Trim(line.substr(colon + 1)))});
+    }
+    return count;
+  }
+};
+
+void Configure(CURL* easy, const Request& request) {
+  curl_easy_setopt(easy, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(easy, CURLOPT_USERAGENT, "perfstream");
+  curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, static_cast<long>(request.seconds * 1000));
+  if (IsLoopback(request.url)) curl_easy_setopt(easy, CURLOPT_PROXY, "");
+  // The curl program reads this variable, but its library does not.
+  if (const char* bundle = std::getenv("CURL_CA_BUNDLE"); bundle != nullptr && *bundle != '\0') {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
+  }
+  if (request.method == "GET") return;
+  curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
+  curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+}
+
+Response SendOnce(const Request& request) {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  const Easy easy(started == CURLE_OK ? curl_easy_init() : nullptr, curl_easy_cleanup);
+  if (!easy) throw Error("cannot start libcurl");
+  Configure(easy.get(), request);
+  const HeaderList headers = HeadersOf(request);
+  Receiver receiver{.response = {.url = request.url}, .limit = request.max_response_bytes};
+  curl_easy_setopt(easy.get(), CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(easy.get(), CURLOPT_WRITEFUNCTION, Receiver::OnBody);
+  curl_easy_setopt(easy.get(), CURLOPT_WRITEDATA, &receiver);
+  curl_easy_setopt(easy.get(), CURLOPT_HEADERFUNCTION, Receiver::OnHeader);
+  curl_easy_setopt(easy.get(), CURLOPT_HEADERDATA, &receiver);
+
+  const CURLcode code = curl_easy_perform(easy.get());
+  const std::string place = DisplayUrl(request.url);
+  if (code == CURLE_WRITE_ERROR) {
+    throw Error("{}: the answer is longer than {} bytes", place, request.max_response_bytes);
+  }
+  if (code != CURLE_OK) throw Error("{}: {}", place, curl_easy_strerror(code));
+  long status = 0;
+  curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
+  receiver.response.status = static_cast<int>(status);
+  return std::move(receiver.response);
+}
+
+bool IsRedirect(const Response& response) {
+  return response.status >= 301 && response.status <= 308 && !response.Get("location").empty();
+}
+
+}  // namespace
+
+std::string Response::Get(std::string_view name) const {
+  const std::string wanted = Lower(name);
+  std::vector<std::string> values;
+  for (const Header& header : headers) {
+    if (header.name == wanted) values.push_back(header.value);
+  }
+  return Join(values, ", ");
+}
+
+Response Send(const Request& request) {
+  const std::string origin = Origin(request.url);
+  Request next = request;
+  for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
+    Response response = SendOnce(next);
+    if (!IsRedirect(response)) {
+      // Refusals get quoted in messages, and some servers echo what they refuse.
+      const std::string_view token = Trim(request.token);
+      if (!response.ok() && !token.empty()) response.body = ReplaceAll(response.body, token, "***");
+      return response;
+    }
+    next.url = ResolveUrl(next.url, response.Get("location"));
+    if (Origin(next.url) != origin) {
+      throw Error("{} redirects to another site, {}; if you trust it, use that address",
+                  DisplayUrl(request.url), Origin(next.url));
+    }
+    if (response.status == 303) next.method = "GET";
+  }
+  throw Error("{}: more than {} redirects", DisplayUrl(request.url), kMaxRedirects);
+}
+
+std::string UrlEncode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+                       c == '-' || c == '.' || c == '_' || c == '~';
+    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
+
+std::string Origin(const std::string& url) {
+  const Url parsed = Parse(url);
+  return fmt::format("{}://{}:{}", Part(parsed, CURLUPART_SCHEME),
+                     Lower(Part(parsed, CURLUPART_HOST)),
+                     Part(parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT));
+}
+
+std::string ResolveUrl(const std::string& base, const std::string& reference) {
+  const Url url = Parse(base);
+  MoveTo(url, reference);
+  return Part(url, CURLUPART_URL);
+}
+
+std::string DisplayUrl(std::string_view url) {
+  const size_t scheme = url.find("://");
+  const size_t start = scheme == std::string_view::npos ? 0 : scheme + 3;
+  std::string_view rest = url.substr(start);
+  // The last @ of all, because a password that was not encoded may hold any character.
+  if (const size_t at = rest.rfind('@'); at != std::string_view::npos) rest.remove_prefix(at + 1);
+  return fmt::format("{}{}", url.substr(0, start), rest.substr(0, rest.find_first_of("?#")));
+}
+
+}  // namespace perfstream::http

@@ -1,0 +1,53 @@
+// HTTP and HTTPS requests. Only client.cpp sees libcurl.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfstream::http {
+
+struct Header {
+  std::string name;
+  std::string value;
+};
+
+struct Request {
+  std::string method = "GET";
+  std::string url;
+  std::string token;  // sent as "Authorization: Bearer TOKEN" unless it is empty
+  std::vector<Header> headers;
+  std::string_view body;  // not copied
+  double seconds = 60;    // for the whole exchange
+  size_t max_response_bytes = size_t{64} << 20;
+};
+
+struct Response {
+  int status = 0;
+  std::string url;  // after redirects
+  std::vector<Header> headers;
+  std::string body;
+
+  bool ok() const { return status >= 200 && status < 300; }
+  // Ignores case, and joins a repeated header with commas. Empty if it is absent.
+  std::string Get(std::string_view name) const;
+};
+
+// Returns whatever the status, and throws if no whole answer came. Follows redirects within the
+// URL's origin and refuses the others, so that neither token nor body goes anywhere else. No
+// message holds the token, and nor does the body of a response that is not ok.
+Response Send(const Request& request);
+
+// Percent-encodes all but letters, digits and "-._~", for a query's value or a segment of a path.
+std::string UrlEncode(std::string_view text);
+
+// "https://host:443". Throws unless `url` is an http:// or https:// URL.
+std::string Origin(const std::string& url);
+
+// Where `reference`, which may be relative, leads from `base`.
+std::string ResolveUrl(const std::string& base, const std::string& reference);
+
+// For messages: without user, password, query and fragment.
+std::string DisplayUrl(std::string_view url);
+
+}  // namespace perfstream::http
