@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace perfstream {
@@ -13,6 +14,11 @@ std::string DataDirectory();
 
 // Beside this program, else on PATH.
 std::optional<std::string> FindProgram(const std::string& name);
+// In a list of directories such as PATH's.
+std::optional<std::string> FindOnPath(const std::string& name, std::string_view directories);
+
+// For exec: points into `words`, and ends with a null.
+std::vector<char*> ArgumentVector(const std::vector<std::string>& words);
 
 // Replaces this process. Throws if it cannot.
 [[noreturn]] void ExecProgram(const std::vector<std::string>& arguments);
