@@ -1,0 +1,16 @@
+// Which adapter reads a file. Every filter links this, so it uses no parser's library.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace perfstream {
+
+// How much of a file is worth looking at.
+constexpr size_t kRecognizeBytes = size_t{1} << 20;
+
+// A command line, such as "gbench-to-subunit" or "log-to-subunit --preset time".
+std::optional<std::string> AdapterFor(std::string_view start);
+
+}  // namespace perfstream
