@@ -1,0 +1,12 @@
+perfstream_library(store USES render process http LINKS Threads::Threads NEEDS sqlite3)
+if(NOT TARGET perfstream_store)
+  return()
+endif()
+
+pkg_check_modules(libpq QUIET IMPORTED_TARGET GLOBAL libpq)
+if(libpq_FOUND)
+  target_link_libraries(perfstream_store PRIVATE PkgConfig::libpq)
+  target_compile_definitions(perfstream_store PRIVATE PERFSTREAM_POSTGRES)
+else()
+  message(STATUS "Leaving out stores in PostgreSQL: libpq is missing")
+endif()

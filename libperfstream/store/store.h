@@ -1,0 +1,73 @@
+// Every result ever recorded: in SQLite, in PostgreSQL or behind perfstream-serve.
+// See perfstream-store(5).
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "model/result.h"
+#include "render/grid.h"
+#include "store/history_query.h"
+#include "store/upload.h"
+
+namespace perfstream {
+
+struct Recorded {
+  uint64_t stored = 0;
+  uint64_t repeated = 0;  // were there already
+};
+
+struct SqlLimits {
+  double seconds = 10;
+  size_t rows = 100'000;
+  size_t bytes = size_t{64} << 20;    // of all the cells together
+  size_t memory = size_t{256} << 20;  // to work in
+};
+
+struct SqlAnswer {
+  Grid grid;               // times are text, as in labels
+  bool truncated = false;  // there were more rows than the limit
+};
+
+// The request is at fault and the store is not: wrong or forbidden SQL, a limit, a broken stream.
+class RequestError : public Error {
+ public:
+  using Error::Error;
+};
+
+using ResultVisitor = std::function<void(const Result&)>;
+
+// For one thread at a time. Any number of stores, in any processes, may share a database.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // All of it, durably, or none of it.
+  virtual Recorded Record(Upload& upload) = 0;
+
+  // Single results, oldest first. `visit` must not use this store.
+  virtual void Read(const HistoryQuery& query, const ResultVisitor& visit) = 0;
+
+  // Deletes what Read would give, and returns the number of results.
+  virtual uint64_t Remove(const HistoryQuery& query) = 0;
+
+  // One statement from a user, which can only read the store.
+  virtual SqlAnswer Query(const std::string& sql, const SqlLimits& limits) = 0;
+};
+
+enum class IfAbsent {
+  kFail,
+  kCreate,
+  kEmpty,  // reads as a store without results, and creates nothing
+};
+
+// A SQLite file, a postgresql:// URL or an http:// URL. Empty stands for $PERFSTREAM_DB.
+std::unique_ptr<Store> OpenStore(const std::string& db, IfAbsent if_absent);
+
+// `db` as messages may show it: without its password.
+std::string StoreName(const std::string& db);
+
+}  // namespace perfstream

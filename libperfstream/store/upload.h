@@ -1,0 +1,33 @@
+// A stream, set aside until it has ended, so that a slow producer never holds a store's lock.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "model/result.h"
+
+namespace perfstream {
+
+// A long stream waits in a temporary file, so memory stays flat.
+class Upload {
+ public:
+  Upload();
+  ~Upload();
+
+  // Takes everything that a reader yields, markers and error tests too.
+  void Add(const Result& result);
+
+  // The number of results to store.
+  uint64_t size() const;
+
+  // Yields the markers that have a scope, and then single results, each with a run and a time.
+  // Throws RequestError at once if the stream was broken or held no results. Call it only once.
+  void ForEach(const std::function<void(const Result&)>& visit);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace perfstream

@@ -1,0 +1,81 @@
+"""A real PostgreSQL for the tests. Import `postgres` and `db` into a test file to use them."""
+
+import glob
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from support import need
+
+BIN = max(glob.glob("/usr/lib/postgresql/*/bin"), default=os.path.dirname(
+    shutil.which("initdb") or "/usr/bin/initdb"))
+
+
+class Postgres:
+    """Listens only on a socket in its own directory, so that no port can be taken."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        self.numbers = itertools.count()
+
+    def url(self, database, user="admin"):
+        return f"postgresql://{user}@/{database}?host={self.directory}"
+
+    def sql(self, url, statement):
+        """Runs anything, and returns what psql prints."""
+        return subprocess.run([f"{BIN}/psql", "-XAtq", "-vON_ERROR_STOP=1", url], input=statement,
+                              check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def new_database(self):
+        """The URL of an empty database, for a superuser."""
+        name = f"store{next(self.numbers)}"
+        self.sql(self.url("postgres"), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+@contextmanager
+def running_postgres():
+    # The server refuses to run as root.
+    user = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os.getuid() == 0 else {}
+    with tempfile.TemporaryDirectory(prefix="perfstream-pg-", dir="/tmp") as directory:
+        if user:
+            shutil.chown(directory, user["user"], user["group"])
+        data = f"{directory}/data"
+        subprocess.run([f"{BIN}/initdb", "-D", data, "-U", "admin", "-A", "trust", "-E", "UTF8",
+                        "--no-locale", "--no-sync"],
+                       check=True, stdout=subprocess.DEVNULL, cwd=directory, **user)
+        with open(f"{directory}/log", "w") as log:
+            server = subprocess.Popen(
+                [f"{BIN}/postgres", "-D", data, "-k", directory, "-h", "", "-F", "-N", "200"],
+                stderr=log, cwd=directory, **user)
+        try:
+            while subprocess.run([f"{BIN}/pg_isready", "-q", "-h", directory, "-U", "admin",
+                                  "-d", "postgres"]).returncode:
+                assert server.poll() is None, open(f"{directory}/log").read()
+                time.sleep(0.2)
+            yield Postgres(directory)
+        finally:
+            server.send_signal(3)  # immediate shutdown
+            server.wait()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need(f"{BIN}/initdb")
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, tmp_path, monkeypatch):
+    """A store that does not exist yet, of each kind in turn. It is $PERFSTREAM_DB too."""
+    name = (str(tmp_path / "perf.db") if request.param == "sqlite"
+            else request.getfixturevalue("postgres").new_database())
+    monkeypatch.setenv("PERFSTREAM_DB", name)
+    return name
