@@ -42,6 +42,8 @@ using ChangeGroup = std::vector<Change>;
 std::vector<Change> FindChanges(const Series& series);
 std::vector<ChangeGroup> FindChangeGroups(std::span<const Series> series);
 
+std::vector<double> ValuesOf(const Series& series);
+
 // A point's commit, or where it has none, its time.
 std::string PlaceOf(const Point& point);
 

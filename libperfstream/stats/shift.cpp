@@ -55,19 +55,6 @@ void ClipOutliers(std::vector<double>& first, std::vector<double>& second) {
   }
 }
 
-// Forgives a history one freak at each end. Any that recur are its noise, and a single run of the
-// candidate may be the next.
-std::vector<double> WithoutFreaks(std::vector<double> points) {
-  if (points.size() < 5) return points;
-  std::vector<double> sorted = points;
-  std::ranges::sort(sorted);
-  const double low = sorted[1];
-  const double high = sorted[sorted.size() - 2];
-  const double reach = (high - low) / 2;
-  for (double& point : points) point = std::clamp(point, low - reach, high + reach);
-  return points;
-}
-
 // How much less a mean is worth because each run resembles the one before it.
 double DriftFactor(std::span<const double> first, std::span<const double> second) {
   double squares = 0;
@@ -129,6 +116,17 @@ double FreedomOfSpread(double spread) {
 double LogBias(double freedom) { return Digamma(freedom / 2) - std::log(freedom / 2); }
 
 }  // namespace
+
+std::vector<double> WithoutFreaks(std::vector<double> points) {
+  if (points.size() < 5) return points;
+  std::vector<double> sorted = points;
+  std::ranges::sort(sorted);
+  const double low = sorted[1];
+  const double high = sorted[sorted.size() - 2];
+  const double reach = (high - low) / 2;
+  for (double& point : points) point = std::clamp(point, low - reach, high + reach);
+  return points;
+}
 
 Scaled Scale(const Comparison& comparison) {
   Scaled scaled{comparison.baseline, comparison.candidate, comparison.history};

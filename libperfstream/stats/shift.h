@@ -35,6 +35,10 @@ struct Shift {
 
 double StandardError(const Shift& shift);
 
+// Forgives a history one freak at each end. Any that recur are its noise, and a single run of the
+// candidate may be the next.
+std::vector<double> WithoutFreaks(std::vector<double> points);
+
 // From the runs alone. `fitted` parameters have been taken out of them already.
 Shift ShiftOfRuns(std::vector<double> baseline, std::vector<double> candidate, int fitted = 0);
 

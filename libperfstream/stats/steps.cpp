@@ -9,11 +9,9 @@
 namespace perfstream {
 namespace {
 
-constexpr size_t kFewestValues = 5;
 constexpr size_t kShortestSegment = 8;
 constexpr size_t kValuesToLearnShape = 30;
-constexpr size_t kValuesToLast = 5;
-constexpr double kPenaltyPerLog = 1.7;
+constexpr double kPenaltyPerLog = 1.6;
 constexpr double kFirstPenalty =
     0.65;  // A step missed at first would pass for a mode of the noise.
 constexpr size_t kValuesOfBurst = 4;
@@ -175,7 +173,7 @@ void MarkUndone(std::span<Step> steps) {
 }  // namespace
 
 std::vector<Step> FindSteps(std::span<const double> values) {
-  if (values.size() < kFewestValues) return {};
+  if (values.size() < kFewestValuesForSteps) return {};
   const std::vector<double> scaled = OnRelativeScale(values);
   const double deviation = Deviation(scaled);
   const Segments lasting = WithoutTrifles(FitLevels(scaled, deviation), deviation);

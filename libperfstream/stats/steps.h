@@ -9,6 +9,9 @@
 
 namespace perfstream {
 
+constexpr size_t kFewestValuesForSteps = 5;
+constexpr size_t kValuesToLast = 5;  // A step with fewer after it is provisional.
+
 struct Step {
   size_t index = 0;  // Of the first value after the step.
   // The levels on either side, each up to the next step.

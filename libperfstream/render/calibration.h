@@ -1,0 +1,21 @@
+// A proposed policy, and the replay of any policy, as text.
+
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "gate/policy.h"
+#include "gate/series.h"
+#include "render/grid.h"
+
+namespace perfstream {
+
+// A commented policy file. Throws if no series has enough measurements to learn from.
+std::string ProposePolicy(std::span<const Series> series);
+
+// The merges that `policy` would have blocked. Throws if there were none to judge.
+std::string RenderReplay(std::span<const Series> series, const Policy& policy,
+                         const Screen& screen);
+
+}  // namespace perfstream

@@ -1,0 +1,18 @@
+// Steps as a table.
+
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "gate/changes.h"
+#include "render/grid.h"
+
+namespace perfstream {
+
+std::string RenderChanges(std::span<const Series> series, Format format, const Screen& screen);
+
+// A point's commit, shortened if it is a hash, or else its time.
+std::string ShortPlace(const Point& point);
+
+}  // namespace perfstream
