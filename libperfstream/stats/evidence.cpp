@@ -20,7 +20,7 @@ struct Allowance {
 };
 constexpr Allowance kFail{.suite = 0.025, .test = 0.01};
 constexpr Allowance kConfirm{.suite = 0.04, .test = 0.025};
-constexpr Allowance kLikely{.suite = 0.1, .test = 0.025};
+constexpr Allowance kLikely{.suite = 0.08, .test = 0.025};
 
 constexpr double kUsualLimit = 0.05;
 constexpr double kAlarmingLimits = 4;  // A drop of so many limits warns on its own evidence.

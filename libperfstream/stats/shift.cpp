@@ -13,6 +13,7 @@ namespace {
 constexpr double kRounding = 1e-13;          // Smaller differences come from arithmetic.
 constexpr double kDeviationPerMad = 1.4826;  // For normal noise.
 constexpr double kOutlierDeviations = 3;
+constexpr size_t kRunsToSpareOne = 4;
 constexpr size_t kRunsToSeeDrift = 6;
 constexpr double kMostCorrelation = 0.7;
 constexpr size_t kTestsToShareVariance = 5;
@@ -50,7 +51,15 @@ void ClipOutliers(std::vector<double>& first, std::vector<double>& second) {
   const double reach = kOutlierDeviations * kDeviationPerMad * Median(deviations);
   if (reach == 0) return;  // Mostly ties: the rest is all the noise there is.
   const auto [lowest, highest] = std::ranges::minmax(centres);
+  const double far = std::max(kOutlierDeviations * reach, highest - lowest);
+  const auto is_freak = [low = lowest - far, high = highest + far](double value) {
+    return value < low || value > high;
+  };
   for (std::vector<double>* side : {&first, &second}) {
+    // A lone freak, such as a cold first run, is no sign of a second mode.
+    if (side->size() >= kRunsToSpareOne && std::ranges::count_if(*side, is_freak) == 1) {
+      std::erase_if(*side, is_freak);
+    }
     for (double& value : *side) value = std::clamp(value, lowest - reach, highest + reach);
   }
 }

@@ -135,6 +135,7 @@ TEST(Weigh, NeitherBlamesNorIsBlindedByOneWildRun) {
   EXPECT_EQ(Alone(test).finding, kUnchanged);
   test.baseline[7] = 1000;
   Multiply(test, 1.2);
+  EXPECT_EQ(Alone({{300, 100, 101, 99, 100}, {120, 121, 119, 120, 122}}).finding, kLargeDrop);
   EXPECT_EQ(Alone(test).finding, kLargeDrop);
 }
 
