@@ -19,6 +19,12 @@ class Error : public std::runtime_error {
 // "WHAT: No space left on device", from errno.
 Error SystemError(std::string_view what);
 
+// A write failed. No reader may take this for trouble with its input and go on.
+class OutputError : public Error {
+ public:
+  explicit OutputError(const Error& cause) : Error(cause) {}
+};
+
 // Whoever read our output has gone, which ends the program quietly.
 class ClosedPipe : public std::exception {};
 

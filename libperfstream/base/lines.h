@@ -40,6 +40,7 @@ class LineReader {
   std::string repaired_;
   size_t number_ = 0;
   bool terminated_ = true;
+  bool after_return_ = false;
 };
 
 // The whole input, with LF line ends.

@@ -28,7 +28,11 @@ struct Adapter {
   std::string suite;     // such as "glmark2"; empty for the plain formats
   std::string expected;  // completes "no results; expected ..."
   FormatReader read;
+  std::function<std::string(const std::string&)> locate;  // optional: the file for an argument
 };
+
+// Reads `files`, or else standard input, naming the adapter for one that is no stream.
+ResultReader OpenStreams(const std::vector<std::string>& files);
 
 class Command {
  public:
@@ -98,7 +102,8 @@ class Command {
     return true;
   }
 
-  bool Parse();  // false after --help or --version
+  bool AnswerQuestion() const;
+  void Parse();
   std::string Help() const;
 
   About about_;

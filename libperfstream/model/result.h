@@ -57,6 +57,7 @@ struct Verdict {
   uint64_t baseline_runs = 0;
   Labels baseline_labels;
   std::string remedy;
+  std::vector<std::string> accepted;
   std::string unknown_fields;
 };
 

@@ -36,21 +36,28 @@ class ResultReader {
   // Whether this reader met trouble itself, as opposed to passing on an earlier program's.
   bool troubled() const { return troubled_; }
 
+  // Takes a stream of sound markers alone for an answer, not for trouble.
+  void AllowEmpty() { allow_empty_ = true; }
+
   // Given the start of an input that is no subunit, says what to do about it.
   using Advisor = std::function<std::string(std::string_view start)>;
   void SetAdvisor(Advisor advisor) { advisor_ = std::move(advisor); }
 
  private:
   bool NextOrThrow(Result& result);
+  void OpenInput();
+  void RefuseEmptyInput();
   void CloseInput();
 
   std::deque<std::string> files_;
   std::unique_ptr<Input> input_;
   std::unique_ptr<subunit::TestSource> source_;
   subunit::TestRecord record_;
-  std::string start_;
+  std::string advice_;
   size_t records_in_input_ = 0;
   size_t tests_in_input_ = 0;
+  size_t errors_in_input_ = 0;
+  bool allow_empty_ = false;
   Advisor advisor_;
   Outcome outcome_;
   bool troubled_ = false;
@@ -76,7 +83,6 @@ class ResultWriter {
  private:
   Output* output_;
   Result marker_;
-  std::string scratch_;
   std::function<void(const Result&)> watcher_;
   Outcome outcome_;
 };

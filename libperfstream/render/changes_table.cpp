@@ -51,15 +51,6 @@ Tone ToneOf(const Change& change) {
   return change.IsBetter() ? Tone::kGood : Tone::kPlain;
 }
 
-void DropEmptyColumns(Grid& grid) {
-  for (auto column = std::ssize(grid.columns) - 1; column >= 0; --column) {
-    const auto is_empty = [&](const auto& row) { return (row.begin() + column)->text.empty(); };
-    if (!std::ranges::all_of(grid.rows, is_empty)) continue;
-    grid.columns.erase(grid.columns.begin() + column);
-    for (std::vector<Cell>& row : grid.rows) row.erase(row.begin() + column);
-  }
-}
-
 Grid GridForPeople(const Groups& groups) {
   Grid grid{.columns = {{"commit"},
                         {"test"},

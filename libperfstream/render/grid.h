@@ -1,6 +1,7 @@
 // Any rows and columns, in each plain format.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ struct Cell {
   Tone tone = Tone::kPlain;
 };
 
+// At full precision; null without a value.
+Cell NumberCell(std::optional<double> value);
+
 struct Column {
   std::string title;
   bool right_aligned = false;
@@ -44,6 +48,8 @@ struct Grid {
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
 };
+
+void DropEmptyColumns(Grid& grid);
 
 // JSON is an object per row and line.
 std::string RenderGrid(const Grid& grid, Format format, const Screen& screen = {});

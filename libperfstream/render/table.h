@@ -5,6 +5,7 @@
 
 #include "base/io.h"
 #include "model/merge.h"
+#include "model/stream.h"
 #include "render/grid.h"
 
 namespace perfstream {
@@ -21,9 +22,12 @@ class Table {
   Table(TableOptions options, Output& output);
 
   void Add(const Result& result);
-  void Finish();
+  // Returns what merging found, such as units that do not convert.
+  Outcome Finish();
 
  private:
+  bool Flows() const;
+
   TableOptions options_;
   Output& output_;
   Merger merger_;

@@ -11,6 +11,11 @@ namespace perfstream::subunit {
 
 constexpr size_t kMaxTestBytes = size_t{1} << 30;
 
+// A producer keeps a test with such an id in progress while it writes.
+constexpr std::string_view kMarkerPrefix = "perfstream.marker(";
+
+constexpr std::string_view kTextMimeType = "text/plain;charset=utf8";
+
 struct Attachment {
   std::string name;
   std::string mime_type;

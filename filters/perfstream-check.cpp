@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/baseline.h"
+#include "cli/command.h"
+#include "gate/check.h"
+#include "model/merge.h"
+
+using namespace perfstream;
+
+namespace {
+
+std::vector<Result> Merge(ResultReader& in) {
+  Merger merger;
+  for (Result result; in.Next(result);) merger.Add(result);
+  return merger.Finish();
+}
+
+struct Overrides {
+  std::optional<double> warn;
+  std::optional<double> fail;
+  std::optional<std::string> missing;
+
+  void ApplyTo(Limits& limits) const {
+    limits.warn = warn.value_or(limits.warn);
+    limits.fail = fail.value_or(limits.fail);
+    if (limits.warn < 0 || limits.fail < 0) throw Error("--warn and --fail must not be negative");
+    if (warn && limits.warn > limits.fail)
+      throw Error("--warn must not be more than --fail, {}", limits.fail);
+    const std::optional<Grade> grade = missing ? ParseGrade(*missing) : limits.missing;
+    if (!grade) throw Error("--missing takes pass|warn|fail, not {}", Quote(*missing));
+    limits.missing = *grade;
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Command command(
+      {.name = "perfstream-check",
+       .summary = "Compare a run with its baseline, and give each metric a verdict",
+       .example = "perfstream-check --baseline main.subunit run.subunit | perfstream-table"},
+      argc, argv);
+  std::vector<std::string> files;
+  StoreRequest store;
+  Overrides overrides;
+  CheckOptions options;
+  command.Option("baseline", "FILE", files, "the stream to compare with (repeatable)");
+  command.Option("db", "DB", store.db, "compare with stored history (default: $PERFSTREAM_DB)");
+  command.Option("against", "base|latest", store.against,
+                 "with --db: the merge base (default) or the latest run");
+  command.Option("policy", "FILE", store.policy_file, "limits and exceptions, in TOML");
+  command.Option("warn", "PCT", overrides.warn, "warn when more than this much worse (default 0)");
+  command.Option("fail", "PCT", overrides.fail, "fail when more than this much worse (default 5)");
+  command.Option("missing", "pass|warn|fail", overrides.missing,
+                 "the verdict on a missing test (default fail)");
+  command.Flag("allow-no-baseline", options.allow_no_baseline,
+               "pass even if nothing could be compared");
+  command.AddStatusOptions();
+
+  return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
+    if (!files.empty() && !(store.db.empty() && store.against.empty())) {
+      throw Error("--baseline goes with neither --db nor --against");
+    }
+    if (!store.policy_file.empty()) {
+      options.policy = Policy::Load(store.policy_file);
+      options.policy_at = PolicyHistory(store.policy_file);
+    }
+    overrides.ApplyTo(options.policy.defaults);
+
+    std::vector<Result> run = Merge(in);
+    const bool has_own = std::any_of(run.begin(), run.end(), [](const Result& result) {
+      return result.role == Role::kBaseline;
+    });
+    std::vector<Result> baseline;
+    if (!files.empty()) {
+      ResultReader saved = OpenStreams(files);
+      baseline = Merge(saved);
+    } else if (!store.db.empty() || (!has_own && !Environment("PERFSTREAM_DB").empty())) {
+      baseline = BaselineFromStore(run, store);
+    }
+    run = Check(std::move(run), std::move(baseline), options);
+    // Failures last, because stestr remembers only the last result of an id.
+    for (const bool failed : {false, true}) {
+      for (const Result& result : run) {
+        if ((result.WorstGrade() == Grade::kFail) == failed) out.Write(result);
+      }
+    }
+  });
+}

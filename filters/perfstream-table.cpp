@@ -1,0 +1,25 @@
+#include "cli/command.h"
+#include "render/table.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-table",
+                   .summary = "Show a stream as a table",
+                   .example = "perfstream-table --columns device phone.subunit desktop.subunit"},
+                  argc, argv);
+  std::string format = "text";
+  TableOptions options{.screen = Screen::OfStandardOutput()};
+  command.Option("format", "FORMAT", format, "text (the default), markdown, csv, json or junit");
+  command.Option("columns", "KEY", options.columns, "put the values of this label side by side");
+  command.AddStatusOptions();
+
+  return command.Run([&] {
+    options.format = ParseFormat(
+        format, {Format::kText, Format::kMarkdown, Format::kCsv, Format::kJson, Format::kJunit});
+    Table table(options, StandardOutput());
+    ResultReader in = command.OpenInput();
+    for (Result result; in.Next(result);) table.Add(result);
+    return table.Finish().broken ? kExitError : command.StatusOf(in.outcome());
+  });
+}

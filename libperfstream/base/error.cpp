@@ -1,0 +1,32 @@
+#include "base/error.h"
+
+#include <cerrno>
+#include <string>
+#include <system_error>
+
+#include "base/io.h"
+#include "base/utf8.h"
+
+namespace perfstream {
+namespace {
+
+std::string& MutableProgramName() {
+  static std::string name = "perfstream";
+  return name;
+}
+
+}  // namespace
+
+Error SystemError(std::string_view what) {
+  return Error("{}: {}", what, std::generic_category().message(errno));
+}
+
+void SetProgramName(std::string_view name) { MutableProgramName() = name; }
+
+std::string_view ProgramName() { return MutableProgramName(); }
+
+void Warn(std::string_view message) {
+  WriteStandardError(fmt::format("{}: {}\n", ProgramName(), PrintableLines(message)));
+}
+
+}  // namespace perfstream

@@ -1,0 +1,29 @@
+#include "formats/sink.h"
+
+#include <utility>
+
+namespace perfstream {
+
+ResultSink::ResultSink(std::string run, std::string suite,
+                       std::function<void(const Result&)> consumer)
+    : run_(std::move(run)), suite_(std::move(suite)), consumer_(std::move(consumer)) {}
+
+void ResultSink::Add(Result result) {
+  if (result.run.empty()) {
+    result.run = run_;
+    result.ordinal = count_;
+  }
+  if (result.suite.empty()) result.suite = suite_;
+  ++count_;
+  consumer_(result);
+}
+
+void ResultSink::Add(Result result, uint64_t repetition) {
+  if (result.run.empty()) {
+    result.run = run_ + "." + std::to_string(repetition);
+    result.ordinal = count_;
+  }
+  Add(std::move(result));
+}
+
+}  // namespace perfstream

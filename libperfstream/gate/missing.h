@@ -1,0 +1,16 @@
+// Finds what the baseline measured and the run should have, but did not.
+#pragma once
+
+#include <vector>
+
+#include "gate/baselines.h"
+#include "gate/policy.h"
+
+namespace perfstream {
+
+// Gives a verdict to each such metric: in the run's own result for that test if there is one, else
+// in a new one. `by_version` expects every test of each version that the run holds.
+void AddMissing(std::vector<Result>& run, const Baselines& baselines, const Policy& policy,
+                bool by_version);
+
+}  // namespace perfstream

@@ -1,0 +1,278 @@
+#include "model/merge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/summary.h"
+#include "base/text.h"
+#include "model/codec.h"
+#include "model/runs.h"
+#include "model/units.h"
+
+namespace perfstream {
+namespace {
+
+size_t Hash(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
+
+// Equal for copies of one result, and 0 where that cannot be known.
+uint64_t IdentityOf(const Result& result) {
+  if (result.run.empty()) return 0;
+  const uint64_t hash =
+      Hash(result.run) + 0x9e3779b97f4a7c15 * Hash(result.labels.WithoutRun().bytes());
+  return (hash + 0xd1b54a32d192ed03 * result.ordinal) | 1ULL << 63;
+}
+
+std::shared_ptr<const Summary> Summarise(const Runs& runs) {
+  auto summary = std::make_shared<Summary>();
+  summary->n = runs.samples;
+  summary->median = Median(runs.values);
+  summary->mean = Mean(runs.values);
+  summary->min = Percentile(runs.values, 0);
+  summary->max = Percentile(runs.values, 100);
+  if (runs.values.size() > 1) summary->stddev = StandardDeviation(runs.values);
+  return summary;
+}
+
+std::shared_ptr<const Verdict> InUnit(const std::shared_ptr<const Verdict>& verdict,
+                                      std::optional<double> factor) {
+  if (!verdict || factor.value_or(1) == 1) return verdict;
+  auto converted = std::make_shared<Verdict>(*verdict);
+  if (converted->baseline) *converted->baseline *= *factor;
+  if (converted->value) *converted->value *= *factor;
+  return converted;
+}
+
+// The results of one measurement.
+class Group {
+ public:
+  explicit Group(const Result& first) : merged_(first), identities_{IdentityOf(first)} {}
+
+  void Add(const Result& result) {
+    if (merged_.parts.empty()) AddPart(merged_);
+    AddPart(result);
+    identities_.push_back(IdentityOf(result));
+    AddLabels(result.labels);
+    for (const Metric& metric : result.metrics) AddMetric(metric);
+    AddEnvelope(result.envelope);
+  }
+
+  const std::string& problem() const { return problem_; }
+
+  Result Finish() && {
+    DropCopies();
+    if (merged_.parts.size() == 1) merged_.parts.clear();
+    if (merged_.parts.empty()) return std::move(merged_);
+    merged_.run.clear();
+    merged_.ordinal = 0;
+    merged_.unknown_fields.clear();
+    for (Metric& metric : merged_.metrics) {
+      const Runs runs = RunsOf(merged_, metric);
+      metric.samples.clear();
+      metric.unknown_fields.clear();
+      metric.summary = runs.values.empty() ? nullptr : Summarise(runs);
+    }
+    return std::move(merged_);
+  }
+
+ private:
+  void AddPart(const Result& result) {
+    std::string part;
+    EncodePart(result, result.labels.OfRun(), part);
+    merged_.parts.push_back(std::move(part));
+  }
+
+  // Keeps those that agree, and the latest time.
+  void AddLabels(const Labels& labels) {
+    if (labels == merged_.labels || labels == latest_labels_) return;
+    latest_labels_ = labels;
+    std::vector<Label> changes;
+    for (const Label& label : merged_.labels.all()) {
+      const std::string_view value = labels.Get(label.key);
+      if (label.key == label::kTime ? value > label.value : value != label.value) {
+        changes.push_back({label.key, label.key == label::kTime ? std::string(value) : ""});
+      }
+    }
+    merged_.labels = merged_.labels.With(changes);
+  }
+
+  void AddMetric(const Metric& metric) {
+    const auto known = std::find_if(merged_.metrics.begin(), merged_.metrics.end(),
+                                    [&](const Metric& other) { return other.name == metric.name; });
+    if (known == merged_.metrics.end()) return merged_.metrics.push_back(metric);
+    if (known->unit != metric.unit && !ConversionFactor(metric.unit, known->unit)) {
+      problem_ = fmt::format("{}: {} is in {} in one run and {} in another, which do not convert",
+                             Quote(merged_.test), Quote(metric.name), Quote(known->unit),
+                             Quote(metric.unit));
+    } else if (known->better != metric.better) {
+      problem_ =
+          fmt::format("{}: {} is better {} in one run and {} in another", Quote(merged_.test),
+                      Quote(metric.name), Name(known->better), Name(metric.better));
+    }
+    known->gated = known->gated || metric.gated;
+    if (metric.verdict && (!known->verdict || metric.verdict->grade > known->verdict->grade)) {
+      known->verdict = InUnit(metric.verdict, ConversionFactor(metric.unit, known->unit));
+    }
+  }
+
+  void AddEnvelope(const subunit::Envelope& from) {
+    subunit::Envelope& envelope = merged_.envelope;
+    if (envelope.route != from.route) envelope.route.clear();
+    if (from.ended) envelope.ended = from.ended;
+    for (const std::string& tag : from.tags) {
+      if (std::count(envelope.tags.begin(), envelope.tags.end(), tag) == 0) {
+        envelope.tags.push_back(tag);
+      }
+    }
+    if (from.attachments.empty()) return;
+    if (attachment_names_.empty()) {
+      for (const subunit::Attachment& own : envelope.attachments)
+        attachment_names_[own.name] = Hash(own.bytes);
+    }
+    for (subunit::Attachment attachment : from.attachments) {
+      const auto [named, added] =
+          attachment_names_.try_emplace(attachment.name, Hash(attachment.bytes));
+      if (!added && named->second == Hash(attachment.bytes)) continue;
+      if (!added) attachment.name += fmt::format("-{}", envelope.attachments.size() + 1);
+      envelope.attachments.push_back(std::move(attachment));
+    }
+  }
+
+  void DropCopies() {
+    std::vector<uint64_t> sorted = identities_;
+    std::sort(sorted.begin(), sorted.end());
+    if (std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end()) return;
+    std::unordered_set<uint64_t> seen;
+    std::vector<std::string> kept;
+    for (size_t i = 0; i < identities_.size(); ++i) {
+      if (identities_[i] == 0 || seen.insert(identities_[i]).second) {
+        kept.push_back(std::move(merged_.parts[i]));
+      }
+    }
+    merged_.parts = std::move(kept);
+  }
+
+  Result merged_;
+  std::vector<uint64_t> identities_;
+  Labels latest_labels_;
+  std::unordered_map<std::string, size_t> attachment_names_;  // to a hash of the contents
+  std::string problem_;
+};
+
+}  // namespace
+
+void ForEachPart(const Result& result, const std::function<void(const Result&)>& visit) {
+  if (result.parts.empty()) return visit(result);
+  const Labels shared = result.labels.WithoutRun();
+  Result part{.test = result.test, .reason = result.reason, .envelope = result.envelope};
+  Labels own;
+  Labels whole = shared;
+  for (const std::string& encoded : result.parts) {
+    part.envelope.route = result.envelope.route;
+    DecodeResult(encoded, part);
+    if (part.labels != own) whole = shared.With((own = part.labels).all());
+    part.labels = whole;
+    part.status = result.status;
+    part.role = result.role;
+    part.parts.clear();
+    for (Metric& metric : part.metrics) {
+      const Metric* merged = result.FindMetric(metric.name);
+      if (merged)
+        metric.verdict = InUnit(merged->verdict, ConversionFactor(merged->unit, metric.unit));
+    }
+    // The attachments, and the verdicts on what no part measured, go with the first.
+    const bool first = &encoded == result.parts.data();
+    for (const Metric& metric : result.metrics) {
+      if (first && !metric.measured() && !part.FindMetric(metric.name))
+        part.metrics.push_back(metric);
+    }
+    visit(part);
+    part.envelope.attachments.clear();
+  }
+}
+
+bool EditParts(Result& result, const std::function<bool(Result&)>& edit) {
+  if (result.parts.empty()) return edit(result);
+  Merger merger(std::vector<std::string>{});
+  ForEachPart(result, [&](Result part) {
+    if (edit(part)) merger.Add(part);
+  });
+  std::vector<Result> merged = merger.Finish();
+  if (merged.empty()) return false;
+  result = std::move(merged.back());
+  return true;
+}
+
+struct Merger::State {
+  std::optional<std::vector<std::string>> by;
+  std::deque<Group> groups;
+  std::unordered_map<std::string, size_t> index;
+  std::string key;
+
+  void Add(const Result& result) {
+    const bool measured = result.status == Status::kSuccess && !result.metrics.empty();
+    if (!measured && (result.run.empty() || !result.IsTest())) {
+      groups.emplace_back(result);
+      return;
+    }
+    SetKey(result, measured);
+    if (const auto found = index.find(key); found == index.end()) {
+      index.emplace(key, groups.size());
+      groups.emplace_back(result);
+    } else if (measured) {
+      groups[found->second].Add(result);
+    }
+  }
+
+  // A result that is not merged shares its key only with its copies.
+  void SetKey(const Result& result, bool measured) {
+    key.assign(result.test).append(1, '\0').append(1, static_cast<char>(result.role));
+    if (!measured) {
+      key += fmt::format("{} {}", Name(result.status), IdentityOf(result));
+    } else if (!by) {
+      key += result.labels.WithoutRun().bytes();
+    } else {
+      for (const std::string& name : *by) key.append(1, '\0').append(result.labels.Get(name));
+    }
+  }
+};
+
+Merger::Merger(std::optional<std::vector<std::string>> by) : state_(std::make_unique<State>()) {
+  state_->by = std::move(by);
+}
+
+Merger::~Merger() = default;
+
+void Merger::Add(const Result& result) {
+  if (result.parts.empty() || result.status != Status::kSuccess) return state_->Add(result);
+  ForEachPart(result, [&](const Result& part) { state_->Add(part); });
+}
+
+void Merger::Finish(const std::function<void(Result&)>& emit) {
+  std::vector<Result> failures;
+  state_->index.clear();
+  for (std::deque<Group>& groups = state_->groups; !groups.empty(); groups.pop_front()) {
+    if (!groups.front().problem().empty()) {
+      Warn(groups.front().problem());
+      failures.push_back(ErrorTest(groups.front().problem()));
+    }
+    Result result = std::move(groups.front()).Finish();
+    if (result.WorstGrade() == Grade::kFail) {
+      failures.push_back(std::move(result));
+    } else {
+      emit(result);
+    }
+  }
+  for (Result& failure : failures) emit(failure);
+}
+
+std::vector<Result> Merger::Finish() {
+  std::vector<Result> results;
+  Finish([&](Result& result) { results.push_back(std::move(result)); });
+  return results;
+}
+
+}  // namespace perfstream

@@ -1,0 +1,131 @@
+// The writing half of stream.h.
+
+#include <algorithm>
+
+#include "base/utf8.h"
+#include "model/attachments.h"
+#include "model/codec.h"
+#include "model/stream.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kChunkBytes = 1 << 20;
+
+// Writes a test as few packets as will hold it. The status rides on the last.
+class TestWriter {
+ public:
+  TestWriter(const Result& result, std::string& out) : envelope_(result.envelope), out_(out) {
+    if (!IsUtf8(result.test) || result.test.find('\0') != result.test.npos) {
+      repaired_id_ = ValidUtf8(result.test);
+    }
+    packet_.test = repaired_id_.empty() ? result.test : repaired_id_;
+    packet_.runnable = envelope_.runnable;
+    if (!envelope_.route.empty()) packet_.route = envelope_.route;
+    packet_.tags.assign(envelope_.tags.begin(), envelope_.tags.end());
+    if (result.WorstGrade() == Grade::kWarn) packet_.tags.push_back(kWarningTag);
+    if (!envelope_.started) return;
+    subunit::Packet start = packet_;
+    start.status = subunit::Status::kInProgress;
+    start.timestamp = envelope_.started;
+    subunit::AppendPacket(start, out_);
+  }
+
+  // The arguments must last until the next call.
+  void Attach(std::string_view name, std::string_view mime_type, std::string_view bytes) {
+    do {
+      if (packet_.file_name) subunit::AppendPacket(packet_, out_);
+      packet_.file_name = name;
+      packet_.mime_type = mime_type.empty() ? std::nullopt : std::optional(mime_type);
+      packet_.file_bytes = bytes.substr(0, kChunkBytes);
+      bytes.remove_prefix(packet_.file_bytes.size());
+      packet_.last_chunk = bytes.empty();
+    } while (!bytes.empty());
+  }
+
+  void End(subunit::Status status) {
+    packet_.status = status;
+    packet_.timestamp = envelope_.ended;
+    subunit::AppendPacket(packet_, out_);
+  }
+
+ private:
+  const subunit::Envelope& envelope_;
+  std::string& out_;
+  std::string repaired_id_;
+  subunit::Packet packet_;
+};
+
+void OpenMarker(const Result& marker, std::string& out) {
+  subunit::AppendPacket({.status = subunit::Status::kInProgress, .test = marker.test}, out);
+}
+
+}  // namespace
+
+subunit::Status ShownStatus(const Result& result) {
+  if (result.status == Status::kUxsuccess) return subunit::Status::kUnexpectedSuccess;
+  if (result.WorstGrade() == Grade::kFail) return subunit::Status::kFail;
+  switch (result.status) {
+    case Status::kSuccess:
+      return subunit::Status::kSuccess;
+    case Status::kXfail:
+      return subunit::Status::kExpectedFailure;
+    case Status::kExists:
+      return subunit::Status::kExists;
+    case Status::kMissing:
+      return result.WorstGrade() == Grade::kWarn ? subunit::Status::kSuccess
+                                                 : subunit::Status::kSkip;
+    default:
+      return subunit::Status::kSkip;
+  }
+}
+
+void AppendResult(const Result& result, std::string& out) {
+  thread_local std::string encoded;
+  const std::string reason = result.reason.empty() ? "" : ValidUtf8(result.reason);
+  const std::string verdict =
+      result.WorstGrade() == Grade::kPass ? "" : PrintableLines(VerdictText(result));
+  TestWriter test(result, out);
+  if (!reason.empty()) test.Attach(kReasonAttachment, subunit::kTextMimeType, reason);
+  if (!verdict.empty()) test.Attach(kVerdictAttachment, subunit::kTextMimeType, verdict);
+  for (const subunit::Attachment& attachment : result.envelope.attachments) {
+    test.Attach(attachment.name, attachment.mime_type, attachment.bytes);
+  }
+  if (!result.IsForeign()) {
+    EncodeResult(result, encoded);
+    test.Attach(kResultAttachment, kResultMimeType, encoded);
+  }
+  test.End(ShownStatus(result));
+}
+
+ResultWriter::ResultWriter(Output* output) : output_(output), marker_{.test = NewMarkerId()} {
+  marker_.envelope.runnable = false;
+  if (!output_) return;
+  // At once, so that even a producer that is killed before its first result leaves a failure.
+  OpenMarker(marker_, output_->buffer());
+  output_->Flush();
+}
+
+void ResultWriter::Write(const Result& result) {
+  outcome_.Add(result);
+  if (watcher_) watcher_(result);
+  if (!output_) return;
+  AppendResult(result, output_->buffer());
+  output_->FlushIfFull();
+}
+
+void ResultWriter::Flush() {
+  if (output_) output_->Flush();
+}
+
+void ResultWriter::SetScope(Scope scope, Labels machine) {
+  marker_.scope = std::make_shared<const Scope>(std::move(scope));
+  marker_.labels = std::move(machine);
+}
+
+void ResultWriter::Finish() {
+  Write(marker_);
+  Flush();
+}
+
+}  // namespace perfstream

@@ -1,0 +1,14 @@
+// JUnit XML, as Jenkins and GitLab read it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "render/rows.h"
+
+namespace perfstream {
+
+// A case for each result. `rows` are in the order of RowsOf.
+std::string RenderJunit(const std::vector<Row>& rows);
+
+}  // namespace perfstream
