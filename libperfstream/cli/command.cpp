@@ -90,8 +90,8 @@ void Convert(const std::string& file, const Adapter& adapter, ResultWriter& out)
 
 }  // namespace
 
-Command::Command(About about, int argc, char** argv)
-    : about_(std::move(about)), command_line_(argv + 1, argv + argc) {
+Command::Command(About about, std::vector<std::string> command_line)
+    : about_(std::move(about)), command_line_(std::move(command_line)) {
   SetProgramName(about_.name);
 }
 
@@ -151,9 +151,9 @@ std::string Command::Help() const {
   size_t width = 0;
   for (const auto& line : lines) width = std::max(width, line.first.size());
 
-  std::string help =
-      fmt::format("Usage: {}\n{}.\n\nOptions:\n",
-                  Trim(about_.name + " [OPTION...] " + about_.arguments), about_.summary);
+  std::string help = fmt::format("Usage: {}\n{}.\n\n{}Options:\n",
+                                 Trim(about_.name + " [OPTION...] " + about_.arguments),
+                                 about_.summary, about_.listing ? about_.listing() : "");
   for (const auto& [option, text] : lines)
     help += fmt::format("  {:{}}  {}\n", option, width, text);
   return help + fmt::format("\nExample:\n    {}\n\nSee 'man {}' for more.\n",

@@ -19,9 +19,10 @@ constexpr int kExitError = 2;
 
 struct About {
   std::string name;
-  std::string summary;                  // one line, without a full stop
-  std::string example;                  // one or more lines of shell
-  std::string arguments = "[FILE...]";  // if empty, any argument is refused
+  std::string summary;                   // one line, without a full stop
+  std::string example;                   // one or more lines of shell
+  std::string arguments = "[FILE...]";   // if empty, any argument is refused
+  std::function<std::string()> listing;  // more for --help, before the options
 };
 
 struct Adapter {
@@ -36,7 +37,9 @@ ResultReader OpenStreams(const std::vector<std::string>& files);
 
 class Command {
  public:
-  Command(About about, int argc, char** argv);
+  Command(About about, std::vector<std::string> command_line);
+  Command(About about, int argc, char** argv)
+      : Command(std::move(about), {argv + 1, argv + argc}) {}
 
   // A target keeps its value unless the option is given. Only a vector may be given repeatedly.
   void Flag(std::string name, bool& target, std::string help);

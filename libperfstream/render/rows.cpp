@@ -142,7 +142,7 @@ std::string SummaryLine(const std::vector<Row>& rows) {
   }
   counts.erase(std::size(kWords));
   std::vector<std::string> parts;
-  if (!compared || counts.empty()) parts.push_back(Count(tests.size(), "test"));
+  if (counts.empty() || (!compared && !tests.empty())) parts.push_back(Count(tests.size(), "test"));
   for (const auto& [rank, count] : counts) {
     const auto [word, name] = kWords[rank];
     const bool noun = word == "error" || word == "warn";

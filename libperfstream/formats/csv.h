@@ -1,0 +1,20 @@
+// Rows of CSV, as RFC 4180 has them and as spreadsheets save them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/lines.h"
+
+namespace perfstream {
+
+constexpr size_t kMaxCsvRowBytes = size_t{16} << 20;
+
+// Splits `text` into `fields`, trimming unquoted ones. False if it ends within quotes.
+bool SplitCsv(std::string_view text, char delimiter, std::vector<std::string>& fields);
+
+// The next row that is not blank, without its trailing empty fields beyond `width`.
+bool ReadCsvRow(LineReader& lines, char delimiter, size_t width, std::vector<std::string>& fields);
+
+}  // namespace perfstream

@@ -1,0 +1,19 @@
+// Numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5, perhaps with a unit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace perfstream {
+
+// Both readings of one text. It is ambiguous where both exist and differ, as for 1,250.
+struct LocalNumber {
+  std::optional<double> with_point;  // if the decimal mark is a point
+  std::optional<double> with_comma;
+  std::string unit;
+};
+
+LocalNumber ReadLocalNumber(std::string_view text);
+
+}  // namespace perfstream

@@ -1,0 +1,13 @@
+// The plain CSV format. See csv-to-subunit(1).
+#pragma once
+
+#include <optional>
+
+#include "formats/sink.h"
+
+namespace perfstream {
+
+// Without `decimal_mark`, the file's own numbers must show it.
+void ReadPlainCsv(Input& input, std::optional<char> decimal_mark, ResultSink& sink);
+
+}  // namespace perfstream
