@@ -49,3 +49,8 @@ def need(*tools):
     missing = [tool for tool in tools if not shutil.which(tool) and not os.path.exists(tool)]
     if missing:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {', '.join(missing)}")
+
+
+def on_terminal(script):
+    """What a script prints when its input and output are a terminal."""
+    return sh('script -qc "$COMMAND" /dev/null', env={"COMMAND": script, "SHELL": "/bin/sh"}).out

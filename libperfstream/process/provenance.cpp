@@ -62,13 +62,13 @@ void CompletePullRequest(const std::string& directory, const std::string& tested
       job.pr_target.empty() ? "" : Resolve(directory, "origin/" + job.pr_target);
   if (parents.size() == 2 && tested != job.pr_head && (job.may_be_merge || !job.pr_head.empty())) {
     // Forges merge the head into the target, and Jenkins the target into the head.
-    const bool head_first = job.pr_head.empty() ? job.merges_into_head : parents[0] == job.pr_head;
+    const bool first_on_target = !target.empty() && Ask(directory, {"merge-base", parents[0], target}) == parents[0];
+    const bool head_first = job.pr_head.empty() ? job.merges_into_head && !first_on_target : parents[0] == job.pr_head;
     job.pr_head = parents[head_first ? 0 : 1];
     job.pr_base = parents[head_first ? 1 : 0];
     return;
   }
-  if (job.pr_head.empty() && !job.may_be_merge) job.pr_head = tested;
-  if (job.pr_head.empty() && parents.size() == 1) job.pr_head = tested;
+  if (job.pr_head.empty() && (!job.may_be_merge || parents.size() == 1)) job.pr_head = tested;
   const std::string base = target.empty() ? "" : Ask(directory, {"merge-base", tested, target});
   const bool shallow = Ask(directory, {"rev-parse", "--is-shallow-repository"}) != "false";
   if (!base.empty() && !shallow) job.pr_base = base;
