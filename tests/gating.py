@@ -10,10 +10,22 @@ def runs(test, *values, unit="ms", metric="time", better="lower", status="succes
     """A run for each value, which may be a list of samples."""
     if not values:
         return [{"test": test, "status": status, "labels": labels, "metrics": []}]
-    return [{"test": test, "status": status, "labels": labels,
-             "metrics": [{"name": metric, "unit": unit, "better": better,
-                          "samples": value if isinstance(value, list) else [value]}]}
-            for value in values]
+    return [
+        {
+            "test": test,
+            "status": status,
+            "labels": labels,
+            "metrics": [
+                {
+                    "name": metric,
+                    "unit": unit,
+                    "better": better,
+                    "samples": value if isinstance(value, list) else [value],
+                }
+            ],
+        }
+        for value in values
+    ]
 
 
 def stream(results):
@@ -26,8 +38,11 @@ def check(baseline, candidate, options="", policy=None, status=None):
     if policy is not None:
         Path("policy.toml").write_text(policy)
         options += " --policy policy.toml"
-    done = sh(f"perfstream-check --baseline base {options}",
-              candidate if isinstance(candidate, bytes) else stream(candidate), status=status)
+    done = sh(
+        f"perfstream-check --baseline base {options}",
+        candidate if isinstance(candidate, bytes) else stream(candidate),
+        status=status,
+    )
     done.rows = rows(done.stream)
     done.by_test = {row["test"]: row for row in done.rows}
     done.verdicts = {row["test"]: row["verdict"] for row in done.rows}

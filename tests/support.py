@@ -25,9 +25,15 @@ class Finished:
 
 def sh(script, stdin=b"", status=0, env=None, timeout=300):
     """Runs a plain sh pipeline, as Jenkins does, and checks its status unless that is None."""
-    done = Finished(subprocess.run(
-        ["sh", "-ec", script], input=stdin.encode() if isinstance(stdin, str) else stdin,
-        capture_output=True, env={**os.environ, **(env or {})}, timeout=timeout))
+    done = Finished(
+        subprocess.run(
+            ["sh", "-ec", script],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            env={**os.environ, **(env or {})},
+            timeout=timeout,
+        )
+    )
     assert status in (None, done.status), f"{script}: {done.status}\n{done.err}\n{done.out[-3000:]}"
     return done
 

@@ -12,8 +12,9 @@ import pytest
 from support import BUILD, ROOT, SAMPLES, sh
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "man").glob("*.md"))]
-PROGRAMS = sorted(source.stem for folder in ("adapters", "filters")
-                  for source in (ROOT / folder).glob("*.cpp"))
+PROGRAMS = sorted(
+    source.stem for folder in ("adapters", "filters") for source in (ROOT / folder).glob("*.cpp")
+)
 
 
 def examples(page):
@@ -21,16 +22,20 @@ def examples(page):
         yield from re.findall(r"^\$ ((?:.*[\\|]\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))],
-                         ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
+)
 def test_examples_give_what_they_show(page):
     shutil.copytree(SAMPLES / "manual", ".", dirs_exist_ok=True)
     for command, shown in examples(page):
         status = re.search(r"# status (\d+)$", command)
         done = sh(f"exec 2>&1\n{command}", status=int(status[1]) if status else 0)
-        pattern = ".*".join(re.escape(part.strip()) for part in " ".join(shown.split()).split("..."))
-        assert not shown.strip() or re.fullmatch(pattern, " ".join(done.out.split())), (
-            f"{command}\n{done.out}")
+        pattern = ".*".join(
+            re.escape(part.strip()) for part in " ".join(shown.split()).split("...")
+        )
+        assert not shown.strip() or re.fullmatch(
+            pattern, " ".join(done.out.split())
+        ), f"{command}\n{done.out}"
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

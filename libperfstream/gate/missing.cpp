@@ -36,8 +36,12 @@ class MissingFinder {
   }
 
  private:
+  // Each version of a comparison, and each push to a pull request, must have every test.
   std::string VersionOf(const Result& result) const {
-    return std::string(by_version_ ? result.labels.Get(label::kVersion) : "");
+    const Labels& labels = result.labels;
+    if (by_version_) return std::string(labels.Get(label::kVersion));
+    if (labels.Get(label::kPr).empty()) return "";
+    return std::string(labels.Get(labels.Get(label::kPrHead).empty() ? label::kCommit : label::kPrHead));
   }
 
   void Expect(const Result& baseline, const Metric& metric, const std::string& version,

@@ -16,16 +16,16 @@ std::string Movement(const Verdict& verdict, const Metric& metric) {
   const std::string subject = verdict.statistic.empty() ? "" : verdict.statistic + " ";
   const std::string to = FormatQuantity(*verdict.value, metric.unit);
   if (*verdict.change == 0) return fmt::format("{}stayed at {}", subject, to);
-  const std::string size =
-      std::isfinite(*verdict.change) ? " " + FormatChange(*verdict.change).substr(1) + "," : "";
-  std::string text =
-      fmt::format("{}{}{} from {} to {}", subject, *verdict.change > 0 ? "rose" : "fell", size,
-                  FormatQuantity(*verdict.baseline, metric.unit), to);
-  if (verdict.low && verdict.high && std::isfinite(*verdict.change)) {
-    text += fmt::format(" (interval {} to {})", FormatChange(*verdict.low),
-                        FormatChange(*verdict.high));
+  std::string text = subject + (*verdict.change > 0 ? "rose" : "fell");
+  if (std::isfinite(*verdict.change)) {
+    text += " " + FormatChange(*verdict.change).substr(1);
+    if (verdict.low && verdict.high) {
+      text += fmt::format(" ({} to {})", FormatChange(*verdict.low), FormatChange(*verdict.high));
+    }
   }
-  return text;
+  // The change is estimated from all the runs, so it is not quite that of the medians.
+  return fmt::format("{}, from {}{} to {}", text, verdict.low ? "a median of " : "",
+                     FormatQuantity(*verdict.baseline, metric.unit), to);
 }
 
 std::string Judgement(const Evidence& evidence, const Limits& limits) {

@@ -62,8 +62,10 @@ void CompletePullRequest(const std::string& directory, const std::string& tested
       job.pr_target.empty() ? "" : Resolve(directory, "origin/" + job.pr_target);
   if (parents.size() == 2 && tested != job.pr_head && (job.may_be_merge || !job.pr_head.empty())) {
     // Forges merge the head into the target, and Jenkins the target into the head.
-    const bool first_on_target = !target.empty() && Ask(directory, {"merge-base", parents[0], target}) == parents[0];
-    const bool head_first = job.pr_head.empty() ? job.merges_into_head && !first_on_target : parents[0] == job.pr_head;
+    const bool first_on_target =
+        !target.empty() && Ask(directory, {"merge-base", parents[0], target}) == parents[0];
+    const bool head_first =
+        job.pr_head.empty() ? job.merges_into_head && !first_on_target : parents[0] == job.pr_head;
     job.pr_head = parents[head_first ? 0 : 1];
     job.pr_base = parents[head_first ? 1 : 0];
     return;

@@ -59,7 +59,8 @@ TEST(Number, ExactTextReadsBack) {
     ASSERT_TRUE(!std::isnormal(value) || ParseNumber(FormatExact(value)) == value) << value;
   }
   EXPECT_EQ(ParseNumber("-Infinity"), -INFINITY);
-  for (const char* text : {"", "1,5", "1.5x", "+-1", "0x10"}) EXPECT_FALSE(ParseNumber(text)) << text;
+  for (const char* text : {"", "1,5", "1.5x", "+-1", "0x10"})
+    EXPECT_FALSE(ParseNumber(text)) << text;
 }
 
 TEST(Number, RoundsForPeople) {

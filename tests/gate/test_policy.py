@@ -10,9 +10,17 @@ ACCEPT = '[[accept]]\ntest = "t*"\nup_to = 12\nreason = "soft shadows"\n'
 
 def test_the_last_matching_rule_wins():
     def side(value):
-        return [run for test in ("terrain", "build") for device in ("n4", "pc")
-                for run in runs(test, value, device=device)]
-    done = check(side(100), side(108), policy="""
+        return [
+            run
+            for test in ("terrain", "build")
+            for device in ("n4", "pc")
+            for run in runs(test, value, device=device)
+        ]
+
+    done = check(
+        side(100),
+        side(108),
+        policy="""
         [[rule]]
         test = "terr*"
         fail = 20
@@ -23,13 +31,26 @@ def test_the_last_matching_rule_wins():
         test = "build"
         labels = { device = ["n4", "n7"] }
         gate = false
-    """)
+    """,
+    )
     assert {(row["test"], row["device"]): row["verdict"] for row in done.rows} == {
-        ("terrain", "n4"): "warn", ("terrain", "pc"): "fail", ("build", "n4"): "pass", ("build", "pc"): "fail"}
+        ("terrain", "n4"): "warn",
+        ("terrain", "pc"): "fail",
+        ("build", "n4"): "pass",
+        ("build", "pc"): "fail",
+    }
 
 
-@pytest.mark.parametrize("budget, status", [
-    ('max = "0.02 s"', 0), ('max = "16 ms"', 1), ("max = 17", 0), ("min = 18", 1), ('max = "5 MB"', 1)])
+@pytest.mark.parametrize(
+    "budget, status",
+    [
+        ('max = "0.02 s"', 0),
+        ('max = "16 ms"', 1),
+        ("max = 17", 0),
+        ("min = 18", 1),
+        ('max = "5 MB"', 1),
+    ],
+)
 def test_a_budget_is_absolute(budget, status):
     check(runs("t", 17), runs("t", 17), policy=f"[[rule]]\n{budget}", status=status)
 
@@ -42,7 +63,10 @@ def test_a_percentile_can_be_gated():
 
 
 def test_an_accepted_slowdown_passes_up_to_its_size():
-    assert "soft shadows" in check(runs("t", 100), runs("t", 110), policy=ACCEPT, status=0).by_test["t"]["reason"]
+    assert (
+        "soft shadows"
+        in check(runs("t", 100), runs("t", 110), policy=ACCEPT, status=0).by_test["t"]["reason"]
+    )
     check(runs("t", 100), runs("t", 113), policy=ACCEPT, status=1)
 
 
@@ -50,7 +74,10 @@ def test_an_acceptance_stays_spent_in_checked_baselines():
     merged = check(runs("t", 100), runs("t", 110), policy=ACCEPT, status=0).stream
     later = check(merged, runs("t", 110), policy=ACCEPT, status=0).stream
     for baseline in (merged, later):
-        assert "already holds" in check(baseline, runs("t", 121), policy=ACCEPT, status=1).by_test["t"]["reason"]
+        assert (
+            "already holds"
+            in check(baseline, runs("t", 121), policy=ACCEPT, status=1).by_test["t"]["reason"]
+        )
 
 
 def test_an_acceptance_is_spent_at_a_commit_whose_policy_has_it(tmp_path):
@@ -62,40 +89,56 @@ def test_an_acceptance_is_spent_at_a_commit_whose_policy_has_it(tmp_path):
     check(runs("t", 110, commit=after), runs("t", 121), policy=ACCEPT, status=1)
 
 
-@pytest.mark.parametrize("baseline, candidate, policy", [
-    (runs('a*"\\(x=1)', 100, host="h"), runs('a*"\\(x=1)', 130, host="h"), ""),
-    (runs("a", 0), runs("a", 1), ""),
-    (runs("a", 1) + runs("b", 1), runs("a", 1), ""),
-    (runs("a", 1) + runs("b", 1), runs("a", 1) + runs("b", float("nan")), ""),
-    (runs("a", 1), runs("a", 1, unit="B"), ""),
-    (runs("a", 10), runs("a", 20), "[[rule]]\nmax = 15\n")])
+@pytest.mark.parametrize(
+    "baseline, candidate, policy",
+    [
+        (runs('a*"\\(x=1)', 100, host="h"), runs('a*"\\(x=1)', 130, host="h"), ""),
+        (runs("a", 0), runs("a", 1), ""),
+        (runs("a", 1) + runs("b", 1), runs("a", 1), ""),
+        (runs("a", 1) + runs("b", 1), runs("a", 1) + runs("b", float("nan")), ""),
+        (runs("a", 1), runs("a", 1, unit="B"), ""),
+        (runs("a", 10), runs("a", 20), "[[rule]]\nmax = 15\n"),
+    ],
+)
 def test_the_lines_that_a_failure_prints_accept_it(baseline, candidate, policy):
     failed = results(check(baseline, candidate, policy=policy, status=1).stream)
-    remedy = "".join(metric["verdict"].get("remedy", "") for result in failed for metric in result["metrics"])
+    remedy = "".join(
+        metric["verdict"].get("remedy", "") for result in failed for metric in result["metrics"]
+    )
     check(baseline, candidate, "--allow-no-baseline", policy=policy + remedy, status=0)
 
 
 def test_printed_lines_do_not_accept_a_second_slowdown():
     [failed] = results(check(runs("t", 100), runs("t", 110)).stream)
-    check(runs("t", 110), runs("t", 120), policy=failed["metrics"][0]["verdict"]["remedy"], status=1)
+    check(
+        runs("t", 110), runs("t", 120), policy=failed["metrics"][0]["verdict"]["remedy"], status=1
+    )
 
 
 def test_a_renamed_test_keeps_its_baseline():
-    done = check(runs("old(n=1)", 100) + runs("older", 1), runs("new(n=1)", 150) + runs("older", 1),
-                 policy='[[renamed]]\nfrom = "old"\nto = "new"')
+    done = check(
+        runs("old(n=1)", 100) + runs("older", 1),
+        runs("new(n=1)", 150) + runs("older", 1),
+        policy='[[renamed]]\nfrom = "old"\nto = "new"',
+    )
     assert done.verdicts == {"new(n=1)": "fail", "older": "pass"}
 
 
-@pytest.mark.parametrize("policy, message", [
-    ("fial = 5", "policy.toml:1: unknown key 'fial'; did you mean 'fail'?"),
-    ("[[rule]]\nlabel = {}", "policy.toml:2: unknown key 'label'; did you mean 'labels'?"),
-    ('fail = "5%"', "policy.toml:1: 'fail' must be a number"),
-    ("[rule]\nfail = 1", "write each rule under a line [[rule]]"),
-    ('[[accept]]\ntest = "t"\nup_to = 3', "policy.toml:1: 'reason' is missing"),
-    ('[[rule]]\nmax = "1,5 ms"', "policy.toml:2: 'max' must be a number, or a quantity"),
-    ("warn = 9\nfail = 5", "'warn' must not be more than 'fail'"),
-    ("a." * 100000 + "a = 1", "nested deeper than the limit"),
-    ("fail = ", "policy.toml:1:")], ids=range(9))
+@pytest.mark.parametrize(
+    "policy, message",
+    [
+        ("fial = 5", "policy.toml:1: unknown key 'fial'; did you mean 'fail'?"),
+        ("[[rule]]\nlabel = {}", "policy.toml:2: unknown key 'label'; did you mean 'labels'?"),
+        ('fail = "5%"', "policy.toml:1: 'fail' must be a number"),
+        ("[rule]\nfail = 1", "write each rule under a line [[rule]]"),
+        ('[[accept]]\ntest = "t"\nup_to = 3', "policy.toml:1: 'reason' is missing"),
+        ('[[rule]]\nmax = "1,5 ms"', "policy.toml:2: 'max' must be a number, or a quantity"),
+        ("warn = 9\nfail = 5", "'warn' must not be more than 'fail'"),
+        ("a." * 100000 + "a = 1", "nested deeper than the limit"),
+        ("fail = ", "policy.toml:1:"),
+    ],
+    ids=range(9),
+)
 def test_mistakes_are_named(policy, message):
     assert message in check(runs("t", 1), runs("t", 1), policy=policy, status=2).err
 

@@ -12,7 +12,8 @@
 namespace perfstream {
 namespace {
 
-Result Timed(std::string run, uint64_t ordinal, std::vector<double> samples, std::string unit = "ms") {
+Result Timed(std::string run, uint64_t ordinal, std::vector<double> samples,
+             std::string unit = "ms") {
   return {.test = "t",
           .metrics = {MakeMetric("time", std::move(unit), std::move(samples))},
           .run = std::move(run),
@@ -52,7 +53,8 @@ std::vector<std::string> Singles(const std::vector<Result>& results) {
 
 TEST(Packet, MatchesTheSpecificationsExample) {
   std::string bytes;
-  subunit::AppendPacket({.status = subunit::Status::kExists, .runnable = true, .test = "foo"}, bytes);
+  subunit::AppendPacket({.status = subunit::Status::kExists, .runnable = true, .test = "foo"},
+                        bytes);
   EXPECT_EQ(bytes, "\xb3\x29\x01\x0c\x03\x66\x6f\x6f\x08\x55\x5f\x1b");
 }
 
@@ -60,8 +62,12 @@ TEST(Packet, ReadsBackAroundEachSizeOfNumber) {
   for (const size_t near : {64, 16384}) {
     for (size_t size = near - 30; size < near + 3; ++size) {
       const std::string content(size, 'x');
-      const subunit::Packet packet{.timestamp = subunit::Timestamp{1, 999999999}, .test = "t", .route = "0",
-                                   .tags = {"a", "b"}, .file_name = "f", .file_bytes = content};
+      const subunit::Packet packet{.timestamp = subunit::Timestamp{1, 999999999},
+                                   .test = "t",
+                                   .route = "0",
+                                   .tags = {"a", "b"},
+                                   .file_name = "f",
+                                   .file_bytes = content};
       std::string bytes;
       subunit::AppendPacket(packet, bytes);
       subunit::Packet decoded;
@@ -88,7 +94,8 @@ TEST(Stream, NoCutAndNoFlippedBitGoesUnnoticed) {
 }
 
 TEST(Stream, CarriesAResultLargerThanAPacket) {
-  ResultReader reader(Input::FromBytes(StreamOf({Timed("a", 0, std::vector<double>(700000, 2))}), ""));
+  ResultReader reader(
+      Input::FromBytes(StreamOf({Timed("a", 0, std::vector<double>(700000, 2))}), ""));
   Result result;
   ASSERT_TRUE(reader.Next(result));
   EXPECT_EQ(result.metrics.at(0).samples.size(), 700000u);
@@ -99,8 +106,10 @@ TEST(Merger, LosesNothingWhateverTheOrderOfMerging) {
   for (int round = 0; round < 100; ++round) {
     std::vector<Result> results;
     for (uint64_t i = 0; i < 12; ++i) {
-      Result& result = results.emplace_back(Timed(std::to_string(random() % 4), i, {1.0 + random() % 9}, random() % 2 ? "ms" : "us"));
-      result.labels = Labels({{"host", std::to_string(random() % 2)}, {"time", std::to_string(random() % 3)}});
+      Result& result = results.emplace_back(
+          Timed(std::to_string(random() % 4), i, {1.0 + random() % 9}, random() % 2 ? "ms" : "us"));
+      result.labels =
+          Labels({{"host", std::to_string(random() % 2)}, {"time", std::to_string(random() % 3)}});
       result.envelope.route = random() % 2 ? "0" : "";
       if (random() % 5 == 0) result.status = Status::kFail;
       if (random() % 3 == 0) result.unknown_fields = "\xf8\x07\x01";
@@ -112,7 +121,8 @@ TEST(Merger, LosesNothingWhateverTheOrderOfMerging) {
 }
 
 TEST(Runs, ResultsOfOneRunAreItsSamples) {
-  const Result merged = Merged({Timed("a", 0, {1, 2}), Timed("b", 0, {5000}, "us"), Timed("a", 1, {9})}).at(0);
+  const Result merged =
+      Merged({Timed("a", 0, {1, 2}), Timed("b", 0, {5000}, "us"), Timed("a", 1, {9})}).at(0);
   const Runs runs = RunsOf(merged, merged.metrics.at(0));
   EXPECT_EQ(runs.values, (std::vector<double>{2, 5}));
   EXPECT_EQ(runs.samples, 4u);
@@ -126,7 +136,8 @@ TEST(Units, ConvertWithinAKindOnly) {
   EXPECT_EQ(ConversionFactor("GB/s", "MB/sec"), 1000);
   EXPECT_EQ(ConversionFactor("ops/us", "ops/s"), 1e6);
   EXPECT_EQ(ConversionFactor("frames/s", "FPS"), 1);
-  for (const char* other : {"bytes", "fps", "", "ms/frame"}) EXPECT_FALSE(ConversionFactor("ms", other)) << other;
+  for (const char* other : {"bytes", "fps", "", "ms/frame"})
+    EXPECT_FALSE(ConversionFactor("ms", other)) << other;
   EXPECT_FALSE(ConversionFactor("Mb/s", "MB/s"));
 }
 

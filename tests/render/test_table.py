@@ -21,8 +21,12 @@ def squeezed(text):
 @pytest.fixture
 def checked(tmp_path):
     def side(*levels):
-        return [run for name, level in zip(["same", "better", "worse", "worst.of(x=0.5)"], levels)
-                for run in runs(name, level * 0.999, level, level * 1.001, unit="s")]
+        return [
+            run
+            for name, level in zip(["same", "better", "worse", "worst.of(x=0.5)"], levels)
+            for run in runs(name, level * 0.999, level, level * 1.001, unit="s")
+        ]
+
     data = check(side(0.001, 0.002, 0.003, 0.004), side(0.001, 0.001, 0.00309, 0.008)).stream
     (tmp_path / "checked").write_bytes(data)
     return data
@@ -30,7 +34,13 @@ def checked(tmp_path):
 
 def test_worst_first_in_readable_units_with_a_summary(checked):
     lines = squeezed(table(checked))
-    assert [line.split()[0] for line in lines[:5]] == ["verdict", "fail", "warn", "improved", "pass"]
+    assert [line.split()[0] for line in lines[:5]] == [
+        "verdict",
+        "fail",
+        "warn",
+        "improved",
+        "pass",
+    ]
     assert lines[1].startswith("fail worst.of(x=0.5) time 4 ms 8 ms +100% +")
     assert "[[accept]]" in lines
     assert lines[-1] == "FAIL: 1 regressed, 1 warning, 1 improved, 1 unchanged"
@@ -51,18 +61,33 @@ def test_it_fits_the_width(width):
 
 
 def test_columns_side_by_side():
-    data = stream(runs("a", 10, device="pc", cpu="x") + runs("a", 0.025, unit="s", device="n4", cpu="y")
-                  + runs("b", 1, device="pc", cpu="x") + runs("c", status="skip", device="n4"))
+    data = stream(
+        runs("a", 10, device="pc", cpu="x")
+        + runs("a", 0.025, unit="s", device="n4", cpu="y")
+        + runs("b", 1, device="pc", cpu="x")
+        + runs("c", status="skip", device="n4")
+    )
     assert squeezed(table(data, "--columns device"))[:4] == [
-        "test metric pc n4 ratio", "a time 10 ms 25 ms 2.50×", "b time 1 ms -", "c - skip"]
+        "test metric pc n4 ratio",
+        "a time 10 ms 25 ms 2.50×",
+        "b time 1 ms -",
+        "c - skip",
+    ]
     assert table(data, "--columns device --format csv").splitlines()[:2] == [
-        "test,metric,unit,pc,n4,n4 ratio", "a,time,ms,10,25,2.5"]
+        "test,metric,unit,pc,n4,n4 ratio",
+        "a,time,ms,10,25,2.5",
+    ]
     assert "did you mean 'device'?" in sh("perfstream-table --columns devise", data, status=2).err
 
 
 def test_versions_of_one_stream_are_compared_and_their_growth_fitted():
     def version(name, power, role):
-        return [{**run, "role": role} for n in (1, 10, 100) for run in runs(f"build(files={n})", n**power, version=name)]
+        return [
+            {**run, "role": role}
+            for n in (1, 10, 100)
+            for run in runs(f"build(files={n})", n**power, version=name)
+        ]
+
     data = stream(version("new", 2, "candidate") + version("old", 1, "baseline"))
     lines = squeezed(sh("perfstream-table", data).out)
     assert "build(files=10) time 10 ms 100 ms 10.00× worse" in lines
@@ -72,13 +97,21 @@ def test_versions_of_one_stream_are_compared_and_their_growth_fitted():
 
 def test_csv_has_the_fixed_columns_full_precision_and_then_the_labels():
     data = stream(runs("a", 0.1 + 0.2, host="h", median="x") + runs("b", status="skip"))
-    assert table(data, "--format csv").startswith("test,metric,unit,better,status,runs,n,median,baseline,change,verdict,")
+    assert table(data, "--format csv").startswith(
+        "test,metric,unit,better,status,runs,n,median,baseline,change,verdict,"
+    )
     first, second = rows(data)
-    assert (first["median"], first["label_median"], second["status"]) == ("0.30000000000000004", "x", "skip")
+    assert (first["median"], first["label_median"], second["status"]) == (
+        "0.30000000000000004",
+        "x",
+        "skip",
+    )
 
 
 def test_junit(checked):
-    suite = ElementTree.fromstring(table(checked + stream(runs("off", status="skip")), "--format junit"))
+    suite = ElementTree.fromstring(
+        table(checked + stream(runs("off", status="skip")), "--format junit")
+    )
     assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("5", "1", "1")
     [case] = suite.findall("testcase[failure]")
     assert (case.get("classname"), case.get("name")) == ("worst", "of(x=0.5)")
@@ -90,5 +123,10 @@ def test_names_stay_text():
         assert "\x1b" not in table(data, f"--format {name}")
     assert rows(data)[0]["test"].startswith("'=a|b")
     assert "<i>" in ElementTree.fromstring(table(data, "--format junit"))[0].get("name")
-    html = sh("lowdown --html-no-skiphtml --html-no-escapehtml", table(data, "--format markdown").split("```")[0]).out
-    assert html.count("<td") == html.count("<th ") and not any(word in html for word in ("<i>", "<em>", "@someone", "#1 "))
+    html = sh(
+        "lowdown --html-no-skiphtml --html-no-escapehtml",
+        table(data, "--format markdown").split("```")[0],
+    ).out
+    assert html.count("<td") == html.count("<th ") and not any(
+        word in html for word in ("<i>", "<em>", "@someone", "#1 ")
+    )
