@@ -41,7 +41,8 @@ class MissingFinder {
     const Labels& labels = result.labels;
     if (by_version_) return std::string(labels.Get(label::kVersion));
     if (labels.Get(label::kPr).empty()) return "";
-    return std::string(labels.Get(labels.Get(label::kPrHead).empty() ? label::kCommit : label::kPrHead));
+    return std::string(
+        labels.Get(labels.Get(label::kPrHead).empty() ? label::kCommit : label::kPrHead));
   }
 
   void Expect(const Result& baseline, const Metric& metric, const std::string& version,
