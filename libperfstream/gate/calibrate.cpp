@@ -129,6 +129,7 @@ Policy::Rule RuleFor(const Calibration& calibration) {
   Policy::Rule rule{.subject = {.tests = {GlobEscape(series.test)},
                                 .metrics = {GlobEscape(series.metric)},
                                 .labels = series.labels.all()}};
+  for (Label& label : rule.subject.labels) label.value = GlobEscape(label.value);
   if (calibration.advice == Calibration::Advice::kTooNoisy) {
     rule.gate = false;
   } else {

@@ -74,11 +74,12 @@ class Gated {
   }
 
   bool IsAccepted(size_t index, const Evidence& evidence) const {
+    const double worse = series_->better == Better::kHigher ? -100 : 100;
     return std::ranges::any_of(accepts_, [&](const Policy::Accept* accept) {
       const double from = accept->from ? InUnit(*accept->from) : values_[index - 1];
-      const double change =
-          accept->from ? (values_[index] - from) / std::abs(from) : evidence.change;
-      return 100 * (series_->better == Better::kHigher ? -change : change) <= accept->up_to;
+      const double held = worse * (values_[index - 1] - from) / std::abs(from);
+      const bool spent = held > std::min(limits_.fail, accept->up_to / 2);
+      return !spent && worse * evidence.change <= accept->up_to;
     });
   }
 

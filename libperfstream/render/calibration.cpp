@@ -11,6 +11,7 @@
 #include "config/toml.h"
 #include "gate/calibrate.h"
 #include "gate/replay.h"
+#include "gate/wording.h"
 #include "render/changes_table.h"
 
 namespace perfstream {
@@ -60,11 +61,6 @@ std::string ListOf(std::span<const Calibration> all, Advice advice, std::string_
   return names.empty() ? "" : fmt::format("#\n# {}\n{}", title, names);
 }
 
-std::string KeyText(const std::string& key) {
-  const bool bare = key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == key.npos;
-  return bare ? key : TomlString(key);
-}
-
 std::string RuleText(const Calibration& calibration) {
   std::string text = fmt::format("\n# Noise {}% from {}. ", FormatRounded(calibration.noise, 2),
                                  calibration.between_runs ? "run to run" : "commit to commit");
@@ -72,14 +68,8 @@ std::string RuleText(const Calibration& calibration) {
                       calibration.advice == Advice::kTooNoisy ? "Too noisy to gate: the" : "The",
                       calibration.smallest_drop);
   const Policy::Rule rule = RuleFor(calibration);
-  text += fmt::format("[[rule]]\ntest = {}\nmetric = {}\n", TomlString(rule.subject.tests[0]),
-                      TomlString(rule.subject.metrics[0]));
-  std::vector<std::string> labels;
-  labels.reserve(rule.subject.labels.size());
-  for (const auto& [key, value] : rule.subject.labels) {
-    labels.push_back(fmt::format("{} = {}", KeyText(key), TomlString(value)));
-  }
-  if (!labels.empty()) text += fmt::format("labels = {{ {} }}\n", Join(labels, ", "));
+  const Series& series = *calibration.series;
+  text += PolicyEntry("rule", series.test, series.metric, series.labels);
   if (!rule.warn || !rule.fail) return text + "gate = false\n";
   return text +
          fmt::format("warn = {}\nfail = {}\n", FormatExact(*rule.warn), FormatExact(*rule.fail));

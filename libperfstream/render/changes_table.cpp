@@ -7,15 +7,13 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "gate/wording.h"
 #include "model/units.h"
 
 namespace perfstream {
 namespace {
 
 using Groups = std::vector<ChangeGroup>;
-
-constexpr size_t kHashDigits = 40;
-constexpr size_t kShortHashDigits = 10;
 
 std::string Direction(const Change& change) {
   if (change.IsWorse()) return "regressed";
@@ -84,8 +82,6 @@ Grid GridForPeople(const Groups& groups) {
   return grid;
 }
 
-Cell Number(double value) { return {FormatExact(value), Cell::kNumber}; }
-
 Cell TextOrNull(std::string_view text) {
   return {std::string(text), text.empty() ? Cell::kNull : Cell::kText};
 }
@@ -95,9 +91,9 @@ std::vector<Cell> RowForPrograms(const Change& change, size_t group) {
   return {{change.series->test},
           {change.series->metric},
           TextOrNull(change.after().labels.Get(label::kCommit)),
-          Number(100 * change.step.change),
-          Number(change.step.before),
-          Number(change.step.after),
+          NumberCell(100 * change.step.change),
+          NumberCell(change.step.before),
+          NumberCell(change.step.after),
           {change.series->unit},
           {Direction(change)},
           {State(change.step)},
@@ -162,13 +158,7 @@ std::string SummaryLine(const Groups& groups, std::span<const Series> series) {
 
 }  // namespace
 
-std::string ShortPlace(const Point& point) {
-  std::string place = PlaceOf(point);
-  if (place.size() >= kHashDigits && place.find_first_not_of("0123456789abcdef") == place.npos) {
-    place.resize(kShortHashDigits);
-  }
-  return place;
-}
+std::string ShortPlace(const Point& point) { return std::string(ShortCommit(PlaceOf(point))); }
 
 std::string RenderChanges(std::span<const Series> series, Format format, const Screen& screen) {
   const Groups groups = FindChangeGroups(series);

@@ -62,7 +62,7 @@ def test_suspects_a_label_that_changed_there_but_not_one_that_always_or_elsewher
 def test_follows_a_rename_in_the_policy():
     history = points("old", STEP)[:20], points("new", STEP)[20:]
     assert changes(*history) == []
-    Path("policy.toml").write_text('[[rename]]\nfrom = "old"\nto = "new"\n')
+    Path("policy.toml").write_text('[[renamed]]\nfrom = "old"\nto = "new"\n')
     assert columns(changes(*history, options="--policy policy.toml"), "test", "commit") == [
         ("new", "c20")]
 
