@@ -35,6 +35,12 @@ uint64_t UnsignedOrZero(const Json& object, std::string_view key) {
   return value ? value->Unsigned() : 0;
 }
 
+std::vector<std::string> Strings(const Json& object, std::string_view key) {
+  std::vector<std::string> strings;
+  for (const Json& item : object.Items(key)) strings.push_back(item.String());
+  return strings;
+}
+
 // As opposed to a program's own logging in JSON.
 bool IsMeantAsResult(const Json& value) {
   return !value.IsObject() || std::ranges::any_of(value.Members(), [](const Json& member) {
@@ -64,10 +70,10 @@ Result PlainJson::Parse(const Json& object) {
       .origin = object.Text("origin"),
       .role = Word(object, "role", ParseRole, "candidate, baseline, history or reference")
                   .value_or(Role::kCandidate)};
-  for (const Json& tag : object.Items("tags")) result.envelope.tags.push_back(tag.String());
+  result.envelope.tags = Strings(object, "tags");
   std::set<std::string> names;
   for (const Json& metric : object.Items("metrics")) {
-    const std::string& name = result.metrics.emplace_back(ParseMetric(metric)).name;
+    const std::string& name = result.metrics.emplace_back(ParseMetric(result.test, metric)).name;
     if (!names.insert(name).second) throw metric.ErrorHere("a second metric named " + Quote(name));
     const Metric& added = result.metrics.back();
     if (result.status == Status::kSuccess && !added.measured() && !added.verdict) {
@@ -92,11 +98,16 @@ void PlainJson::Add(const Json& value, ResultSink& sink) {
   }
 }
 
-Metric PlainJson::ParseMetric(const Json& object) {
+Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
   static const std::vector<std::string> keys = {"name",    "unit",    "better", "gated",
                                                 "samples", "summary", "verdict"};
   CheckKeys(object, keys);
-  Metric metric = MakeMetric(RequiredName(object, "name"), object.Text("unit"), {});
+  const std::string name = RequiredName(object, "name");
+  const bool hinted = hints_ && !object.Has("better");
+  std::string unit = object.Text("unit");
+  if (hints_ && unit.empty()) unit = hints_->Unit(test, name).value_or("");
+  Metric metric = MakeMetric(name, unit, {});
+  if (hinted) metric.better = hints_->Direction(test, name).value_or(metric.better);
   metric.better =
       Word(object, "better", ParseBetter, "lower, higher or neither").value_or(metric.better);
   if (const Json* gated = object.Find("gated")) metric.gated = gated->Boolean();
@@ -133,7 +144,7 @@ Labels PlainJson::ParseLabels(const Json& object, std::string_view key) {
   last_list_ = list;
   for (Label& label : list) {
     if (label.key.empty()) throw object.At(key).ErrorHere("a label has an empty key");
-    label.key = LabelKey(label.key);
+    if (LabelKey(label.key) != Lower(label.key)) label.key = LabelKey(label.key);
   }
   if (!list.empty()) object.At(key).RefuseRepeatedKeys();
   last_labels_ = Labels(std::move(list));
@@ -141,7 +152,7 @@ Labels PlainJson::ParseLabels(const Json& object, std::string_view key) {
 }
 
 std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
-  object.At("grade");
+  if (!object.Has("grade")) throw object.ErrorHere("a verdict needs a \"grade\"");
   return std::make_shared<Verdict>(Verdict{
       .grade = Word(object, "grade", ParseGrade, "pass, warn or fail").value_or(Grade::kFail),
       .finding = object.Text("finding"),
@@ -154,7 +165,8 @@ std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
       .high = object.Number("high"),
       .baseline_runs = UnsignedOrZero(object, "baseline_runs"),
       .baseline_labels = ParseLabels(object, "baseline_labels"),
-      .remedy = object.Text("remedy")});
+      .remedy = object.Text("remedy"),
+      .accepted = Strings(object, "accepted")});
 }
 
 void PlainJson::CheckKeys(const Json& object, const std::vector<std::string>& known) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/hints.h"
 #include "formats/json.h"
 #include "formats/sink.h"
 
@@ -12,6 +13,8 @@ namespace perfstream {
 
 class PlainJson {
  public:
+  explicit PlainJson(MetricHints* hints = nullptr) : hints_(hints) {}
+
   // The keys by which a JsonReader knows a result.
   static std::vector<std::string> Keys();
 
@@ -22,13 +25,14 @@ class PlainJson {
   void Add(const Json& value, ResultSink& sink);
 
  private:
-  Metric ParseMetric(const Json& object);
+  Metric ParseMetric(const std::string& test, const Json& object);
   std::shared_ptr<const Summary> ParseSummary(const Json& object);
   Labels ParseLabels(const Json& object, std::string_view key);
   std::shared_ptr<const Verdict> ParseVerdict(const Json& object);
   void CheckKeys(const Json& object, const std::vector<std::string>& known);
   void WarnOnce(const Json& value, const std::string& message);
 
+  MetricHints* hints_;
   std::set<std::string> warned_;
   std::vector<Label> last_list_;
   Labels last_labels_;

@@ -139,4 +139,10 @@ std::optional<std::string> AdapterFor(std::string_view start) {
   return std::nullopt;
 }
 
+std::string AdapterForFolder(const std::string& path) {
+  const auto has = [&](const char* name) { return FileExists(path + "/" + name); };
+  const bool trace = has("metadata") || has("ust") || has("kernel") || has("ctf/metadata");
+  return trace && !has("Testing/TAG") ? "ctf-to-subunit" : "ctest-to-subunit";
+}
+
 }  // namespace perfstream

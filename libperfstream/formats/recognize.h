@@ -13,4 +13,7 @@ constexpr size_t kRecognizeBytes = size_t{1} << 20;
 // A command line, such as "gbench-to-subunit" or "log-to-subunit --preset time".
 std::optional<std::string> AdapterFor(std::string_view start);
 
+// For a trace, or else CTest's build tree.
+std::string AdapterForFolder(const std::string& path);
+
 }  // namespace perfstream

@@ -1,0 +1,17 @@
+#include "cli/hinted_adapter.h"
+#include "formats/gbench.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command(
+      {.name = "gbench-to-subunit",
+       .summary = "Read Google Benchmark's results",
+       .example = "./bench --benchmark_repetitions=5 --benchmark_format=json | gbench-to-subunit"},
+      argc, argv);
+  return RunHintedAdapter(
+      command,
+      {.suite = "gbench",
+       .expected = "the JSON of --benchmark_format=json, or the console's table"},
+      ReadGbench);
+}

@@ -1,0 +1,14 @@
+#include "cli/hinted_adapter.h"
+#include "formats/gobench.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command(
+      {.name = "gobench-to-subunit",
+       .summary = "Read Go's benchmark results",
+       .example = "go test -bench . -count 5 ./... | gobench-to-subunit | perfstream-table"},
+      argc, argv);
+  return RunHintedAdapter(
+      command, {.suite = "gobench", .expected = "the output of 'go test -bench .'"}, ReadGobench);
+}

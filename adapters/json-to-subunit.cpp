@@ -1,0 +1,17 @@
+#include "cli/hinted_adapter.h"
+#include "formats/any_json.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "json-to-subunit",
+                   .summary = "Read the well-known JSON, Bencher's or github-action-benchmark's",
+                   .example = "json-to-subunit results.json | perfstream-table"},
+                  argc, argv);
+  return RunHintedAdapter(
+      command,
+      {.suite = "",
+       .expected = "objects such as {\"test\": ..., \"metrics\": [...]}, Bencher Metric Format, or "
+                   "github-action-benchmark's JSON or data.js"},
+      ReadAnyJson);
+}

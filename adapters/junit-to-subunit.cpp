@@ -1,0 +1,14 @@
+#include "cli/hinted_adapter.h"
+#include "formats/junit.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "junit-to-subunit",
+                   .summary = "Read times and numeric properties from JUnit XML",
+                   .example = "junit-to-subunit report.xml | perfstream-table"},
+                  argc, argv);
+  return RunHintedAdapter(
+      command, {.suite = "junit", .expected = "JUnit XML with a <testcase> in a <testsuite>"},
+      ReadJunit);
+}

@@ -1,0 +1,20 @@
+#include "cli/hinted_adapter.h"
+#include "formats/pytest_benchmark.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "pytest-benchmark-to-subunit",
+                   .summary = "Read pytest-benchmark's results",
+                   .example = "pytest --benchmark-json times.json --junitxml tests.xml\n"
+                              "pytest-benchmark-to-subunit --junit tests.xml times.json"},
+                  argc, argv);
+  std::string junit;
+  command.Option("junit", "FILE", junit, "take failures and skips from the same run's JUnit XML");
+  return RunHintedAdapter(
+      command,
+      {.suite = "pytest-benchmark", .expected = "the file of 'pytest --benchmark-json FILE'"},
+      [&](Input& input, ResultSink& sink, MetricHints& hints) {
+        ReadPytestBenchmark(junit, input, sink, hints);
+      });
+}

@@ -1,0 +1,1 @@
+../ctest/Test-ctest3.12.xml

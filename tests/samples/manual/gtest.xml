@@ -1,0 +1,1 @@
+../junit/mir_performance_tests.xml
