@@ -1,4 +1,4 @@
-perfstream_library(store USES render process http LINKS Threads::Threads NEEDS sqlite3)
+perfstream_library(store USES cli http LINKS Threads::Threads NEEDS sqlite3)
 if(NOT TARGET perfstream_store)
   return()
 endif()

@@ -17,7 +17,7 @@ struct HistoryQuery {
   enum class Commit { kEither, kWith, kWithout };
 
   std::vector<std::string> tests;  // globs
-  std::vector<Label> labels;       // as in a Selection; an empty value asks for the key's absence
+  std::vector<Label> labels;       // as in a Selection, but only an empty value matches absence
   std::string run;                 // also its repetitions, RUN.1 and so on
   // Newest first. This order then replaces the store's own.
   std::vector<std::string> commits;
@@ -28,6 +28,7 @@ struct HistoryQuery {
   // Unless 0, only so many of the latest commits of each suite on each machine. Results without a
   // commit are counted apart, by their times.
   int64_t last = 0;
+  bool machines_together = false;  // in that count
   // Several times quicker, and enough for a SeriesBuilder: a metric has its median for its only
   // sample, and a verdict its grade and finding. Reasons and attachments are left out.
   bool brief = false;

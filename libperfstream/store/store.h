@@ -48,7 +48,8 @@ class Store {
   // All of it, durably, or none of it.
   virtual Recorded Record(Upload& upload) = 0;
 
-  // Single results, oldest first. `visit` must not use this store.
+  // Single results, oldest first. Those of a newest push come with markers, which give the scope
+  // that each machine ran. `visit` must not use this store.
   virtual void Read(const HistoryQuery& query, const ResultVisitor& visit) = 0;
 
   // Deletes what Read would give, and returns the number of results.
@@ -56,6 +57,9 @@ class Store {
 
   // One statement from a user, which can only read the store.
   virtual SqlAnswer Query(const std::string& sql, const SqlLimits& limits) = 0;
+
+  // Cheap, and different after every Record or Remove, by any process.
+  virtual std::string Revision() = 0;
 };
 
 enum class IfAbsent {

@@ -1,0 +1,86 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/baseline.h"
+#include "store/options.h"
+
+using namespace perfstream;
+
+namespace {
+
+struct BaselineRequest {
+  std::optional<std::string> file;
+  std::optional<std::string> policy;
+  std::optional<std::string> against;
+};
+
+int WriteBaseline(const std::string& db, const BaselineRequest& request, ResultWriter& out) {
+  const std::string against = request.against.value_or("base");
+  if (against != "base" && against != "latest") {
+    throw Error("--against takes base or latest, not {}", Quote(against));
+  }
+  BaselineChooser chooser(request.policy ? Policy::Load(*request.policy) : Policy(),
+                          against == "base" ? Against::kBase : Against::kLatest);
+  ResultReader in({request.file.value_or("-")});
+  for (Result result; in.Next(result);) {
+    result.IsError() ? out.Write(result) : chooser.AddCandidate(result);
+  }
+  chooser.Choose(*OpenStore(db, IfAbsent::kEmpty), [&](const Result& found) { out.Write(found); });
+  return in.outcome().broken ? kExitError : kExitFine;
+}
+
+int WriteHistory(const std::string& db, const HistoryQuery& query, ResultWriter& out) {
+  // What was not asked for is not missing.
+  const Selection selection{.tests = query.tests, .labels = query.labels};
+  bool scoped = false;
+  OpenStore(db, IfAbsent::kFail)->Read(query, [&](const Result& result) {
+    if (!result.scope) return out.Write(result);
+    Scope scope = *result.scope;
+    scope.selections.push_back(selection);
+    Result marker = result;
+    marker.scope = std::make_shared<const Scope>(std::move(scope));
+    out.Write(marker);
+    scoped = true;
+  });
+  if (!scoped) out.SetScope({.selections = {selection}});
+  if (out.outcome().tests == 0) throw Error("{}: no stored result matches", StoreName(db));
+  return kExitFine;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-history",
+                   .summary = "Give stored results back as a stream",
+                   .example = "perfstream-history --db perf.db --test 'blur*' --branch main |\n"
+                              "  perfstream-changes",
+                   .arguments = ""},
+                  argc, argv);
+  std::string db;
+  std::optional<int64_t> last;
+  bool all_pushes = false;
+  BaselineRequest baseline;
+  AddDbOption(command, db);
+  SelectingOptions selecting(command);
+  command.Option("last", "N", last, "only the N latest commits of each machine");
+  command.Flag("all-pushes", all_pushes, "with --label pr=N: not only the newest push");
+  command.Option("baseline-for", "FILE", baseline.file, "what to compare this stream with");
+  command.Option("policy", "FILE", baseline.policy, "with --baseline-for: the gate's policy");
+  command.Option("against", "base|latest", baseline.against,
+                 "with --baseline-for: the merge base (default) or the latest run");
+
+  return command.RunProducer([&](ResultWriter& out) {
+    if (baseline.file) {
+      if (selecting.empty() && !last && !all_pushes) return WriteBaseline(db, baseline, out);
+      throw Error("--baseline-for chooses the results itself; it takes --policy and --against");
+    }
+    if (baseline.policy || baseline.against)
+      throw Error("--policy and --against need --baseline-for");
+    if (last && *last < 1) throw Error("--last takes a number of commits, at least 1");
+    using enum HistoryQuery::PullRequests;
+    HistoryQuery query = selecting.Query();
+    query.last = last.value_or(0);
+    if (query.pull_requests == kOnly && !all_pushes) query.pull_requests = kNewestPush;
+    if (query.pull_requests == kAlso && last) query.pull_requests = kNone;
+    return WriteHistory(db, query, out);
+  });
+}

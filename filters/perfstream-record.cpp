@@ -1,0 +1,33 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/options.h"
+#include "store/store.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-record",
+                   .summary = "Store a stream, and pass it on",
+                   .example = "perfstream-label --git --host run.subunit |\n"
+                              "  perfstream-record --db perf.db | perfstream-table"},
+                  argc, argv);
+  std::string db;
+  AddDbOption(command, db);
+  command.AddStatusOptions();
+
+  return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
+    Upload upload;
+    for (Result result; in.Next(result);) {
+      upload.Add(result);
+      out.Write(result);
+    }
+    out.Flush();
+    if (in.outcome().broken) throw Error("nothing was stored, because the stream is broken");
+    // Only now, so that no connection lies idle while the benchmarks run.
+    const Recorded recorded = OpenStore(db, IfAbsent::kCreate)->Record(upload);
+    if (recorded.repeated > 0) {
+      Warn(fmt::format("{} of {} had been stored already", recorded.repeated,
+                       Count(upload.size(), "result")));
+    }
+  });
+}

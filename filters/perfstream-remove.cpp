@@ -1,0 +1,41 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/options.h"
+#include "store/store.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-remove",
+                   .summary = "Delete results from a store",
+                   .example = "perfstream-remove --db perf.db --label 'pr=*' --until 90d",
+                   .arguments = ""},
+                  argc, argv);
+  std::string db;
+  bool dry_run = false;
+  AddDbOption(command, db);
+  SelectingOptions selecting(command);
+  command.Flag("dry-run", dry_run, "count the results, and leave them");
+
+  return command.Run([&] {
+    if (selecting.empty()) throw Error("say what to remove; see 'perfstream-remove --help'");
+    HistoryQuery query = selecting.Query();
+    for (const Label& wanted : query.labels) {
+      // An unset shell variable would select all that lack the label.
+      if (wanted.value.empty()) throw Error("--label {}= has no value", wanted.key);
+    }
+    const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
+    uint64_t count = 0;
+    if (dry_run) {
+      query.brief = true;
+      store->Read(query, [&](const Result&) { ++count; });
+    } else {
+      count = store->Remove(query);
+    }
+    // Pruning may well find nothing, but a run that is not there was misspelt.
+    if (count == 0 && !query.run.empty()) throw Error("no result is of run {}", Quote(query.run));
+    StandardOutput().Write(
+        fmt::format("{} {}\n", dry_run ? "would remove" : "removed", Count(count, "result")));
+    return kExitFine;
+  });
+}

@@ -1,0 +1,39 @@
+// What the checkout in the current directory knows of where a candidate came from.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+
+namespace perfstream {
+
+// The branches that a candidate may be meant for, the likeliest first.
+std::vector<std::string> LikelyTargets(const Labels& candidate);
+
+// The commits that could be a candidate's baseline.
+class Ancestry {
+ public:
+  // Nothing if there is no checkout, or it has never heard of the candidate.
+  static std::optional<Ancestry> Of(const Labels& candidate);
+
+  struct Commits {
+    std::vector<std::string> ids;  // nearest first
+    bool cut = false;              // A shallow clone hides those that follow.
+  };
+  Commits List(size_t most) const;
+
+  // If not, the checkout lacks the target branch, and the list holds the candidate's own commits
+  // too. Only their labels can then tell which are the target's.
+  bool on_target() const { return on_target_; }
+
+ private:
+  Ancestry(std::string start, bool on_target) : start_(std::move(start)), on_target_(on_target) {}
+  static Ancestry FromMergeBase(const std::string& commit, const std::vector<std::string>& targets);
+
+  std::string start_;  // empty if a shallow clone hides it
+  bool on_target_;
+};
+
+}  // namespace perfstream

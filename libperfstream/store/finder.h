@@ -1,0 +1,36 @@
+// Finds the rows that a HistoryQuery is about, in a time that depends on how many they are.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/connection.h"
+
+namespace perfstream::sql {
+
+struct FoundRun {
+  int64_t id = 0;
+  int64_t track = 0;
+  std::string suite;
+  std::string name;
+  std::string time;
+  std::string commit;
+  std::optional<int64_t> depth;
+  double moment = 0;
+  int64_t arrival = 0;
+  std::string pr;
+  std::string push;
+  std::string encoded_labels;
+  std::string markers;
+};
+
+struct Found {
+  std::vector<FoundRun> runs;  // oldest first
+  // " AND test IN (...)", or nothing if every test is wanted.
+  std::string tests;
+};
+
+Found Find(Connection& db, const HistoryQuery& query);
+
+}  // namespace perfstream::sql

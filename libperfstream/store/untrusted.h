@@ -1,0 +1,55 @@
+// What both databases share in running a user's SQL.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/store.h"
+
+namespace perfstream::sql {
+
+constexpr size_t kMaxSqlBytes = 100'000;
+
+// Gathers an answer within the limits.
+class AnswerBuilder {
+ public:
+  explicit AnswerBuilder(const SqlLimits& limits) : limits_(limits) {}
+
+  void AddColumn(std::string_view title);
+  // False if there is no room for another.
+  bool StartRow();
+  void AddNull();
+  void AddText(std::string_view text);
+  void AddNumber(std::string text);
+  void AddReal(double value);
+
+  SqlAnswer Finish() { return std::move(answer_); }
+
+ private:
+  void Add(Cell cell);
+
+  SqlLimits limits_;
+  SqlAnswer answer_;
+  size_t bytes_ = 0;
+};
+
+RequestError TookTooLong(const SqlLimits& limits);
+RequestError NotOnlyReading();
+RequestError SeveralStatements();
+RequestError NoStatement();
+
+SqlAnswer RunUntrustedOnSqlite(const std::string& path, const std::string& statement,
+                               const SqlLimits& limits);
+// Must come before any other use of SQLite.
+void MeterSqliteMemory();
+
+struct PostgresQuery {
+  std::string text;  // without a closing semicolon
+  // Every name that might be a function's: those before a parenthesis or after a dot.
+  std::vector<std::string> callable;
+};
+// Refuses all but one query with balanced parentheses, which names none of the server's own tables.
+PostgresQuery ScanPostgresQuery(std::string_view text);
+
+}  // namespace perfstream::sql
