@@ -148,13 +148,17 @@ void HeldResults::SetStatus(const std::string& test, const Labels& labels, Statu
   Mark(Find(test, labels).result, status, reason);
 }
 
-bool HeldResults::SetStatusOfAll(Status status, std::string_view reason) {
-  for (Held& held : held_) Mark(held.result, status, reason);
-  return !held_.empty();
+void HeldResults::SetStatusOfAll(Status status, std::string_view reason,
+                                 const std::string& fallback, const Labels& labels) {
+  Mark(of_all_, status, reason);
+  of_all_.test = fallback;
+  of_all_.labels = labels;
 }
 
 void HeldResults::EndRuns() {
+  if (held_.empty() && of_all_.status != Status::kSuccess) Find(of_all_.test, of_all_.labels);
   ReleaseAll();
+  of_all_.status = Status::kSuccess;
   ++era_;
 }
 
@@ -165,6 +169,7 @@ void HeldResults::Release(Held& held) {
     FillInMedian(*summary);
     held.result.metrics[i].summary = std::make_shared<Summary>(std::move(*summary));
   }
+  if (of_all_.status != Status::kSuccess) Mark(held.result, of_all_.status, of_all_.reason);
   consumer_(std::move(held.result), held.run);
 }
 

@@ -46,8 +46,9 @@ class HeldResults {
   // The first reason for a status is kept, and a skip never hides a failure.
   void SetStatus(const std::string& test, const Labels& labels, Status status,
                  std::string_view reason);
-  // Of all that are held. False if there are none.
-  bool SetStatusOfAll(Status status, std::string_view reason);
+  // Of all that are held or added before EndRuns; if there are none, of `fallback`.
+  void SetStatusOfAll(Status status, std::string_view reason, const std::string& fallback,
+                      const Labels& labels);
 
   // Lets go of all. A test that is heard of again is then another run.
   void EndRuns();
@@ -73,6 +74,7 @@ class HeldResults {
   std::vector<Held> held_;
   std::unordered_map<uint64_t, size_t> places_;
   size_t figures_ = 0;
+  Result of_all_;  // the status of all, and the fallback's id and labels
   uint64_t era_ = 0;  // how often EndRuns was called
   // These two outlast what is held, so they keep only hashes.
   std::unordered_map<uint64_t, Counter> runs_;

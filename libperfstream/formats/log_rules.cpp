@@ -60,7 +60,7 @@ class SourceCompiler {
  public:
   SourceCompiler(RuleSet& set, const LogRules::Sources& sources) : set_(set), sources_(sources) {
     common_.source = set.sources++;
-    common_.default_test = sources.test.empty() ? "log" : sources.test;
+    common_.default_test = {{{sources.test}}};
     if (sources.better.empty()) return;
     better_ = ParseBetter(sources.better);
     if (!better_) throw Error("--better is lower, higher or neither, not {}", Quote(sources.better));
@@ -89,11 +89,15 @@ class SourceCompiler {
     set_.rules.push_back(std::move(rule));
   }
 
+  void AddPreset(const std::string& path, const std::string& name) {
+    common_.last_resort = name;
+    AddFile(path, name);
+  }
+
   void AddFile(const std::string& path, const std::string& shown) {
     const TomlTable file = TomlTable::Load(path);
     file.AllowOnly({"test", "repeat", "decimal", "rule"});
     ReadShared(file, common_);
-    if (sources_.test.empty()) common_.default_test = file.String("test").value_or("log");
     const std::vector<TomlTable> tables = file.Tables("rule");
     if (tables.empty()) throw file.ErrorAt("rule", "there is no [[rule]]");
 
@@ -103,7 +107,9 @@ class SourceCompiler {
       Rule& rule = rules.emplace_back(ReadPattern(table));
       rule.where = fmt::format("{} rule {}", shown, rules.size());
     }
+    const Template test = ReadTemplate(file, "test", {});
     for (size_t i = 0; i < rules.size(); ++i) {
+      if (sources_.test.empty()) rules[i].default_test = test;
       ReadOrder(tables[i], rules[i]);
       ReadEffects(tables[i], rules[i]);
       set_.rules.push_back(std::move(rules[i]));
@@ -298,12 +304,17 @@ void RuleSet::FindCandidates(std::string_view line, std::vector<int>& found) con
   std::iota(found.begin(), found.end(), 0);
 }
 
-std::string Template::Expand(const std::vector<std::string>& variables) const {
+std::string Template::Fill(const std::vector<std::string>& variables) const {
   std::string text;
   for (const Piece& piece : pieces) {
     text += piece.text;
     if (piece.variable) text += variables[*piece.variable];
   }
+  return text;
+}
+
+std::string Template::Expand(const std::vector<std::string>& variables) const {
+  std::string text = Fill(variables);
   size_t kept = 0;
   for (const char c : text) {
     const bool space = c == ' ' || c == '\t';
@@ -321,7 +332,7 @@ LogRules::LogRules(const Sources& sources) {
   }
   for (const std::string& path : sources.files) SourceCompiler(*set, sources).AddFile(path, path);
   for (const std::string& name : sources.presets) {
-    SourceCompiler(*set, sources).AddFile(PresetPath(name, sources.preset_directory), name);
+    SourceCompiler(*set, sources).AddPreset(PresetPath(name, sources.preset_directory), name);
   }
 
   const auto index = std::make_shared<RuleSet::Index>();

@@ -88,10 +88,8 @@ bool LogScanner::Matches(const Rule& rule, std::string_view line) {
                            groups.data(), static_cast<int>(groups.size()))) {
     return false;
   }
-  // Of several groups with one name, that which took part counts.
-  for (const auto& [number, variable] : rule.groups) variables_[variable].clear();
   for (const auto& [number, variable] : rule.groups) {
-    if (!groups[number].empty()) variables_[variable] = groups[number];
+    variables_[variable] = std::string_view(groups[number].data(), groups[number].size());
   }
   return true;
 }
@@ -134,7 +132,7 @@ void LogScanner::Apply(const Rule& rule, std::string_view line) {
       if (explanation_ != nullptr) *explanation_ += " no figure";
   }
   for (const auto& [variable, value] : rule.assignments) {
-    variables_[variable] = value.Expand(variables_);
+    variables_[variable] = value.Fill(variables_);
   }
   if (rule.end) held_.EndRuns();
 }
@@ -178,20 +176,26 @@ void LogScanner::Record(const Rule& rule, const MetricRule& metric, const std::s
              metric.gated, metric.field, rule.repeat});
 }
 
-// A line that names no test is about all those that are still open.
+// A line that names no test is about all those since the last section or end.
 void LogScanner::SetStatus(const Rule& rule, const std::string& name, Status status,
                            std::string_view line) {
   std::string reason(Trim(line));
   if (reason.size() > kMaxReasonBytes) reason = Quote(reason);
   if (explanation_ != nullptr) *explanation_ += fmt::format(" {} {}", Name(status), IdOf(rule, name));
-  if (name.empty() && (held_.SetStatusOfAll(status, reason) || status == Status::kSuccess)) return;
-  held_.SetStatus(IdOf(rule, name), labels_, status, reason);
+  if (name.empty()) {
+    held_.SetStatusOfAll(status, reason, IdOf(rule, name), labels_);
+  } else {
+    held_.SetStatus(IdOf(rule, name), labels_, status, reason);
+  }
 }
 
 std::string LogScanner::IdOf(const Rule& rule, std::string_view name) const {
   std::string id = outer_;
   AppendName(id, section_);
-  if (id.empty() && (name.empty() || name.starts_with('('))) id = rule.default_test;
+  if (id.empty() && (name.empty() || name.starts_with('('))) {
+    id = rule.default_test.Expand(variables_);
+    if (id.empty()) id = rule.last_resort;
+  }
   AppendName(id, name);
   return id;
 }

@@ -24,7 +24,8 @@ struct Template {
   };
   std::vector<Piece> pieces;
 
-  // With runs of white space made single, and none at the ends.
+  std::string Fill(const std::vector<std::string>& variables) const;
+  // Filled, with runs of white space made single, and none at the ends.
   std::string Expand(const std::vector<std::string>& variables) const;
 };
 
@@ -50,7 +51,8 @@ struct Rule {
   Action action = Action::kMeasure;
   bool end = false;
   Template test;
-  std::string default_test;
+  Template default_test;
+  std::string last_resort = "log";  // the id where both are empty
   std::vector<MetricRule> metrics;
   size_t keys = 1;
   Repeat repeat = Repeat::kSamples;
