@@ -1,0 +1,784 @@
+// Reports a benchmark's figures to perfstream. See perfstream-report(3).
+//
+//   perfstream::report("blur", seconds);
+//   perfstream::report("blur", perfstream::measure([&] { blur(image); }));
+//   perfstream::report("blur", "throughput", 812.5, "MB/s");
+//
+// It does nothing unless PERFSTREAM_REPORT is file:PATH, stdout, ctest or http://HOST:PORT.
+// This is C++11 and needs no library, so copy it into your project if you like.
+//
+// SPDX-License-Identifier: Apache-2.0
+
+#ifndef PERFSTREAM_REPORT_H_
+#define PERFSTREAM_REPORT_H_
+
+// Define this first to have another environment variable switch reporting on.
+#ifndef PERFSTREAM_REPORT_VARIABLE
+#define PERFSTREAM_REPORT_VARIABLE "PERFSTREAM_REPORT"
+#endif
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#ifndef _WINSOCKAPI_  // which windows.h may have brought in, and which has all that is used here
+#include <winsock2.h>
+#endif
+#include <windows.h>
+#else
+#include <fcntl.h>
+#include <netdb.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#endif
+
+namespace perfstream {
+
+// A time, or several samples of it.
+inline void report(const std::string& test, double seconds);
+inline void report(const std::string& test, const std::vector<double>& seconds);
+
+// Any other metric. `better` is "lower", "higher" or "neither"; by default it is "higher" for a
+// rate such as "MB/s" or "fps", and otherwise "lower".
+inline void report(const std::string& test, const std::string& metric, double value,
+                   const std::string& unit, const std::string& better = "");
+inline void report(const std::string& test, const std::string& metric,
+                   const std::vector<double>& values, const std::string& unit,
+                   const std::string& better = "");
+
+// Samples of the seconds that one call takes. After a call to warm up, each sample is the mean of
+// enough calls to fill 10 ms.
+template <typename Callable>
+std::vector<double> measure(Callable&& callable, int samples = 10);
+
+// Nothing below is for use from outside.
+namespace report_detail {
+
+using Labels = std::map<std::string, std::string>;
+
+constexpr double kTimeoutSeconds = 5;
+constexpr double kSecondsBeforeRetry = 60;
+
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+inline int milliseconds_until(double deadline) {
+  const double left = deadline - now();
+  return left > 0 ? static_cast<int>(left * 1000) + 1 : 0;
+}
+
+inline bool consume(std::string& text, const std::string& prefix) {
+  if (text.compare(0, prefix.size(), prefix) != 0) return false;
+  text.erase(0, prefix.size());
+  return true;
+}
+
+inline void print(std::FILE* stream, const std::string& text) {
+  std::fflush(stream);
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+inline void warn(const std::string& message) { print(stderr, "perfstream: " + message + "\n"); }
+
+struct Address {
+  std::string authority;  // HOST:PORT
+  std::string host;
+  std::string port;
+  std::string path;
+};
+
+// The operating system. A function that can fail returns what went wrong, or nothing.
+
+#ifdef _WIN32
+
+inline std::string env(const char* name) {
+  std::string value(GetEnvironmentVariableA(name, nullptr, 0), '\0');
+  if (!value.empty()) {
+    value.resize(GetEnvironmentVariableA(name, &value[0], static_cast<DWORD>(value.size())));
+  }
+  return value;
+}
+
+inline std::uint64_t process_id() { return GetCurrentProcessId(); }
+inline void to_utc(std::time_t time, std::tm& parts) { gmtime_s(&parts, &time); }
+
+inline std::string host_name() {
+  char name[256] = "";
+  DWORD size = sizeof name;
+  return GetComputerNameExA(ComputerNameDnsHostname, name, &size) ? name : "";
+}
+
+inline std::string read_file(const std::string& path) {
+  std::string text;
+  const HANDLE file =
+      CreateFileA(path.c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
+  if (file == INVALID_HANDLE_VALUE) return text;
+  char block[4096];
+  for (DWORD count = 0; ReadFile(file, block, sizeof block, &count, nullptr) && count > 0;) {
+    text.append(block, count);
+  }
+  CloseHandle(file);
+  return text;
+}
+
+inline std::string append_to_file(const std::string& path, const std::string& text) {
+  const HANDLE file = CreateFileA(path.c_str(), FILE_APPEND_DATA,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_ALWAYS, 0, nullptr);
+  DWORD count = 0;
+  const bool written = file != INVALID_HANDLE_VALUE &&
+                       WriteFile(file, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
+  const DWORD error = GetLastError();
+  if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
+  return written ? "" : "Windows error " + std::to_string(error);
+}
+
+struct Unobtrusive {
+  const DWORD error = GetLastError();
+  ~Unobtrusive() { SetLastError(error); }
+};
+
+// Winsock is loaded when it is needed, so that nobody has to link it.
+template <typename Result, typename... Arguments>
+Result winsock(const char* name, Arguments... arguments) {
+  static const HMODULE library = LoadLibraryA("ws2_32.dll");
+  const auto function = reinterpret_cast<void (*)()>(GetProcAddress(library, name));
+  return reinterpret_cast<Result(WINAPI*)(Arguments...)>(function)(arguments...);
+}
+
+class Connection {
+ public:
+  explicit Connection(double deadline) : deadline_(deadline) {}
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() {
+    if (socket_ != INVALID_SOCKET) winsock<int>("closesocket", socket_);
+    if (started_) winsock<int>("WSACleanup");
+  }
+
+  std::string open(const Address& address) {
+    WSADATA version;
+    started_ = winsock<int>("WSAStartup", MAKEWORD(2, 2), &version) == 0;
+    const hostent* const host = winsock<hostent*>("gethostbyname", address.host.c_str());
+    if (host == nullptr) return "the host is unknown";
+    sockaddr_in peer = {};
+    peer.sin_family = AF_INET;
+    peer.sin_port = winsock<u_short>("htons", static_cast<u_short>(std::stoi(address.port)));
+    std::memcpy(&peer.sin_addr, host->h_addr_list[0], sizeof peer.sin_addr);
+    socket_ = winsock<SOCKET>("socket", AF_INET, SOCK_STREAM, 0);
+    u_long on = 1;
+    if (winsock<int>("ioctlsocket", socket_, FIONBIO, &on) != 0) return "there is no socket";
+    winsock<int>("connect", socket_, &peer, static_cast<int>(sizeof peer));
+    return wait(true) ? "" : "the connection was refused or timed out";
+  }
+
+  std::string send(const std::string& text) {
+    for (std::size_t sent = 0; sent < text.size();) {
+      if (!wait(true)) return "timed out";
+      const int count = winsock<int>("send", socket_, text.data() + sent,
+                                     static_cast<int>(text.size() - sent), 0);
+      if (count <= 0) return "the connection broke";
+      sent += static_cast<std::size_t>(count);
+    }
+    return "";
+  }
+
+  bool receive(std::string& text) {
+    char block[512];
+    const int count =
+        wait(false) ? winsock<int>("recv", socket_, &block[0], static_cast<int>(sizeof block), 0) : 0;
+    if (count > 0) text.append(block, static_cast<std::size_t>(count));
+    return count > 0;
+  }
+
+ private:
+  bool wait(bool to_write) const {
+    const int left = milliseconds_until(deadline_);
+    const timeval timeout = {left / 1000, left % 1000 * 1000};
+    fd_set ready = {1, {socket_}};
+    fd_set failed = ready;
+    return left > 0 &&
+           winsock<int>("select", 0, to_write ? nullptr : &ready, to_write ? &ready : nullptr,
+                        &failed, &timeout) > 0 &&
+           failed.fd_count == 0;
+  }
+
+  double deadline_;
+  bool started_ = false;
+  SOCKET socket_ = INVALID_SOCKET;
+};
+
+#else
+
+inline std::string env(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+inline std::uint64_t process_id() { return static_cast<std::uint64_t>(getpid()); }
+inline void to_utc(std::time_t time, std::tm& parts) { gmtime_r(&time, &parts); }
+
+inline std::string host_name() {
+  char name[256] = "";
+  return gethostname(name, sizeof name - 1) == 0 ? name : "";
+}
+
+inline bool wait_for(int descriptor, short event, double deadline) {
+  pollfd wanted = {descriptor, event, 0};
+  for (int left = milliseconds_until(deadline); left > 0; left = milliseconds_until(deadline)) {
+    if (poll(&wanted, 1, left) > 0) return true;
+  }
+  return false;
+}
+
+inline bool should_retry() { return errno == EINTR || errno == EAGAIN; }
+
+inline bool read_some(int descriptor, std::string& text, double deadline) {
+  char block[4096];
+  while (wait_for(descriptor, POLLIN, deadline)) {
+    const ssize_t count = read(descriptor, block, sizeof block);
+    if (count > 0) text.append(block, static_cast<std::size_t>(count));
+    if (count >= 0 || !should_retry()) return count > 0;
+  }
+  return false;
+}
+
+inline std::string write_all(int descriptor, const std::string& text, double deadline) {
+  for (std::size_t written = 0; written < text.size();) {
+    const ssize_t count = write(descriptor, text.data() + written, text.size() - written);
+    if (count > 0) {
+      written += static_cast<std::size_t>(count);
+    } else if (count < 0 && !should_retry()) {
+      return std::strerror(errno);
+    } else if (!wait_for(descriptor, POLLOUT, deadline)) {
+      return "timed out";
+    }
+  }
+  return "";
+}
+
+inline std::string read_file(const std::string& path) {
+  std::string text;
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return text;
+  const double deadline = now() + kTimeoutSeconds;
+  while (read_some(file, text, deadline)) {
+  }
+  close(file);
+  return text;
+}
+
+// One write with O_APPEND keeps a line whole among other writers' lines.
+inline std::string append_to_file(const std::string& path, const std::string& text) {
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  if (file < 0) return std::strerror(errno);
+  std::string problem = write_all(file, text, now() + kTimeoutSeconds);
+  if (close(file) != 0 && problem.empty()) problem = std::strerror(errno);
+  return problem;
+}
+
+// Keeps errno, and swallows the signals that a failed write would kill the program with.
+class Unobtrusive {
+ public:
+  Unobtrusive() : error_(errno) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (const int number : {SIGPIPE, SIGXFSZ}) sigaddset(&blocked, number);
+    sigprocmask(SIG_BLOCK, &blocked, &before_);
+  }
+  Unobtrusive(const Unobtrusive&) = delete;
+  Unobtrusive& operator=(const Unobtrusive&) = delete;
+  ~Unobtrusive() {
+    for (int number : {SIGPIPE, SIGXFSZ}) {
+      sigset_t signals;
+      sigpending(&signals);
+      if (!sigismember(&signals, number) || sigismember(&before_, number)) continue;
+      sigemptyset(&signals);
+      sigaddset(&signals, number);
+      sigwait(&signals, &number);
+    }
+    sigprocmask(SIG_SETMASK, &before_, nullptr);
+    errno = error_;
+  }
+
+ private:
+  int error_;
+  sigset_t before_;
+};
+
+class Connection {
+ public:
+  explicit Connection(double deadline) : deadline_(deadline) {}
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() {
+    if (socket_ >= 0) close(socket_);
+  }
+
+  std::string open(const Address& address) {
+    addrinfo hints = {};
+    hints.ai_socktype = SOCK_STREAM;
+    addrinfo* peers = nullptr;
+    const int error = getaddrinfo(address.host.c_str(), address.port.c_str(), &hints, &peers);
+    if (error != 0) return gai_strerror(error);
+    std::string problem;
+    for (const addrinfo* peer = peers; peer != nullptr; peer = peer->ai_next) {
+      problem = connect_to(*peer);
+      if (problem.empty()) break;
+    }
+    freeaddrinfo(peers);
+    return problem;
+  }
+
+  std::string send(const std::string& text) const { return write_all(socket_, text, deadline_); }
+  bool receive(std::string& text) const { return read_some(socket_, text, deadline_); }
+
+ private:
+  std::string connect_to(const addrinfo& peer) {
+    if (socket_ >= 0) close(socket_);
+    socket_ = socket(peer.ai_family, SOCK_STREAM, 0);
+    if (socket_ < 0) return std::strerror(errno);
+    fcntl(socket_, F_SETFD, FD_CLOEXEC);
+    fcntl(socket_, F_SETFL, O_NONBLOCK);
+#ifdef SO_NOSIGPIPE
+    const int on = 1;
+    setsockopt(socket_, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+#endif
+    if (connect(socket_, peer.ai_addr, peer.ai_addrlen) == 0) return "";
+    if (errno != EINPROGRESS && errno != EINTR) return std::strerror(errno);
+    // An address that does not answer leaves time for the next.
+    const double limit = peer.ai_next != nullptr ? (now() + deadline_) / 2 : deadline_;
+    if (!wait_for(socket_, POLLOUT, limit)) return "timed out";
+    int error = 0;
+    socklen_t size = sizeof error;
+    getsockopt(socket_, SOL_SOCKET, SO_ERROR, &error, &size);
+    return error == 0 ? "" : std::strerror(error);
+  }
+
+  double deadline_;
+  int socket_ = -1;
+};
+
+#endif
+
+// JSON.
+
+// Of the well-formed character of several bytes at `at`, or 0.
+inline std::size_t utf8_length(const std::string& text, std::size_t at) {
+  const unsigned lead = static_cast<unsigned char>(text[at]);
+  const std::size_t length = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || length == 0 || at + length > text.size()) return 0;
+  std::uint32_t code = lead & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const unsigned next = static_cast<unsigned char>(text[at + i]);
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3f);
+  }
+  const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0xa0;
+  return code < least || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+}
+
+// Safe within XML too. A byte that is not UTF-8 is taken for Latin-1.
+inline std::string json_string(const std::string& text) {
+  std::string json = "\"";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const unsigned byte = static_cast<unsigned char>(text[at]);
+    if (const std::size_t length = utf8_length(text, at)) {
+      json.append(text, at, length);
+      at += length - 1;
+    } else if (byte < 0x20 || byte > 0x7e || std::strchr("\"\\<>&", text[at]) != nullptr) {
+      char escape[8];
+      std::snprintf(escape, sizeof escape, "\\u%04x", byte == 0 ? 0xfffdU : byte);
+      json += escape;
+    } else {
+      json += text[at];
+    }
+  }
+  return json + '"';
+}
+
+// By its bits, since -ffast-math does away with std::isfinite.
+inline bool is_finite(double value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return (bits >> 52 & 0x7ff) != 0x7ff;
+}
+
+inline std::string json_number(double value) {
+  if (!is_finite(value)) return "\"nan\"";
+  char text[48];
+  std::snprintf(text, sizeof text, "%.15g", value);
+  const double read_back = std::strtod(text, nullptr);
+  if (read_back < value || read_back > value) std::snprintf(text, sizeof text, "%.17g", value);
+  // The locale's decimal mark may be any bytes.
+  std::string number = text;
+  const std::size_t mark = number.find_first_not_of("0123456789+-e");
+  if (mark == std::string::npos) return number;
+  return number.replace(mark, number.find_first_of("0123456789", mark) - mark, ".");
+}
+
+// The string at a path such as "/head/sha".
+inline std::string find_in_json(const std::string& json, const std::string& wanted) {
+  std::vector<std::string> paths(2);
+  std::string last;
+  for (std::size_t at = 0; at < json.size() && paths.size() > 1; ++at) {
+    const char c = json[at];
+    if (c == '"') {
+      last.clear();
+      for (++at; at < json.size() && json[at] != '"'; at += json[at] == '\\' ? 2U : 1U) {
+        last += json[at];
+      }
+      if (paths.back() == wanted) return last;
+    } else if (c == '{' || c == '[') {
+      paths.emplace_back();
+    } else if (c == '}' || c == ']') {
+      paths.pop_back();
+    } else if (c == ':') {
+      paths.back() = paths[paths.size() - 2] + "/" + last;
+    } else if (c == ',') {
+      paths.back().clear();
+    }
+  }
+  return "";
+}
+
+// Labels, as perfstream-label(1) finds them without a checkout.
+
+inline std::string either(const char* name, const char* other) {
+  return env(env(name).empty() ? other : name);
+}
+
+// A branch, or the like of "refs/pull/7/merge".
+inline void add_reference(std::string reference, Labels& labels) {
+  if (consume(reference, "refs/pull/") || consume(reference, "refs/merge-requests/")) {
+    labels["pr"] = reference.substr(0, reference.find('/'));
+    if (reference == labels["pr"] + "/head") labels["pr_head"] = labels["commit"];
+  } else if (consume(reference, "refs/heads/") || !consume(reference, "refs/")) {
+    labels["branch"] = reference;
+  }
+}
+
+inline Labels github_labels() {
+  Labels labels = {{"commit", env("GITHUB_SHA")}, {"pr_target", env("GITHUB_BASE_REF")}};
+  add_reference(env("GITHUB_REF"), labels);
+  if (!env("GITHUB_HEAD_REF").empty()) labels["branch"] = env("GITHUB_HEAD_REF");
+  if (!env("GITHUB_SERVER_URL").empty()) {
+    labels["repository"] = env("GITHUB_SERVER_URL") + "/" + env("GITHUB_REPOSITORY");
+    labels["build_url"] = labels["repository"] + "/actions/runs/" + env("GITHUB_RUN_ID");
+  }
+  if (!labels["pr"].empty()) {
+    const std::string event = read_file(env("GITHUB_EVENT_PATH"));
+    labels["pr_head"] = find_in_json(event, "/pull_request/head/sha");
+    labels["pr_base"] = find_in_json(event, "/pull_request/base/sha");
+  }
+  labels["host"] = env("RUNNER_NAME");
+  return labels;
+}
+
+inline Labels gitlab_labels() {
+  const std::string request = env("CI_MERGE_REQUEST_IID");
+  return {
+      {"commit", env("CI_COMMIT_SHA")},
+      {"branch", either("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")},
+      {"repository", env("CI_PROJECT_URL")},
+      {"build_url", env("CI_JOB_URL")},
+      {"pr", request},
+      {"pr_head",
+       request.empty() ? "" : either("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA")},
+      {"pr_base", either("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")},
+      {"pr_target", env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")}};
+}
+
+inline Labels jenkins_labels() {
+  std::string branch = either("CHANGE_BRANCH", "BRANCH_NAME");
+  if (branch.empty()) {
+    branch = env("GIT_BRANCH");
+    if (!consume(branch, "refs/heads/")) {
+      consume(branch, "refs/remotes/");
+      branch.erase(0, branch.find('/') + 1);
+    }
+  }
+  const std::string node = env("NODE_NAME");
+  return {{"commit", env("GIT_COMMIT")},
+          {"branch", branch},
+          {"build_url", env("BUILD_URL")},
+          {"pr", env("CHANGE_ID")},
+          {"pr_target", env("CHANGE_TARGET")},
+          {"host", node == "built-in" || node == "master" ? "" : node}};
+}
+
+inline Labels buildbot_labels() {
+  Labels labels = {{"commit", either("BUILDBOT_GOT_REVISION", "BUILDBOT_REVISION")},
+                   {"build_url", env("BUILDBOT_BUILDURL")},
+                   {"host", env("BUILDBOT_WORKERNAME")}};
+  add_reference(env("BUILDBOT_BRANCH"), labels);
+  if (!labels["pr"].empty()) labels["pr_target"] = env("BUILDBOT_BASENAME");
+  return labels;
+}
+
+// What stands for a machine that gets a new name for each job; nothing for any other.
+inline std::string kind_of_throw_away_machine(const std::string& name) {
+  std::string kind;
+  if (env("GITHUB_ACTIONS") == "true" && env("RUNNER_ENVIRONMENT") != "self-hosted") {
+    kind = "github " + env("RUNNER_OS") + " " + env("RUNNER_ARCH");
+  } else if (env("GITLAB_CI") == "true" && env("CI_SHARED_ENVIRONMENT") != "true") {
+    kind = "gitlab " + env("CI_RUNNER_EXECUTABLE_ARCH");
+  } else if (!env("KUBERNETES_SERVICE_HOST").empty()) {
+    kind = "kubernetes";
+  } else if (name.size() == 12 && name.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    kind = "container";
+  } else {
+    return kind;
+  }
+  const std::string cpus = read_file("/proc/cpuinfo");
+  const std::size_t model = cpus.find(':', cpus.find("model name"));
+  if (model != std::string::npos) kind += cpus.substr(model + 1, cpus.find('\n', model) - model - 1);
+  return kind;
+}
+
+// KEY=VALUE, set apart by commas or spaces. A word without = goes on with the value before it.
+inline void add_own_labels(const std::string& text, Labels& labels) {
+  const char* const separators = ", \t\r\n";
+  std::string key;
+  std::size_t value = 0;
+  for (std::size_t start = text.find_first_not_of(separators); start != std::string::npos;) {
+    const std::size_t end = (std::min)(text.find_first_of(separators, start), text.size());
+    const std::size_t equals = text.find('=', start);
+    if (equals < end) {
+      key = text.substr(start, equals - start);
+      value = equals + 1;
+    }
+    if (key.empty()) {
+      warn("PERFSTREAM_LABELS should look like llvm=20,target=arm");
+    } else {
+      labels[key] = text.substr(value, end - value);
+    }
+    start = text.find_first_not_of(separators, end);
+  }
+}
+
+inline std::string find_labels() {
+  const bool jenkins = !(env("JENKINS_URL") + env("JENKINS_HOME") + env("NODE_NAME") +
+                         env("CHANGE_ID") + env("GIT_COMMIT")).empty();
+  Labels labels = env("GITHUB_ACTIONS") == "true" ? github_labels()
+                  : env("GITLAB_CI") == "true"    ? gitlab_labels()
+                  : jenkins                       ? jenkins_labels()
+                                                  : buildbot_labels();
+  if (labels["host"].empty()) labels["host"] = host_name();
+  const std::string kind = kind_of_throw_away_machine(labels["host"]);
+  if (!kind.empty()) {
+    labels["runner"] = labels["host"];
+    labels["host"] = kind;
+  }
+  std::tm parts = {};
+  to_utc(std::time(nullptr), parts);
+  char time[32] = "";
+  std::strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ", &parts);
+  labels["time"] = time;
+  add_own_labels(env("PERFSTREAM_LABELS"), labels);
+
+  std::string json;
+  for (const auto& label : labels) {
+    if (label.second.empty()) continue;
+    json += (json.empty() ? "" : ",") + json_string(label.first) + ":" + json_string(label.second);
+  }
+  return "{" + json + "}";
+}
+
+// Results.
+
+// What all the reports of a process share.
+struct Process {
+  const std::string labels = find_labels();
+  const std::uint64_t stamp =
+      static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count()) ^
+      std::hash<std::string>()(host_name() + labels) ^ reinterpret_cast<std::uintptr_t>(this) << 16;
+  std::atomic<unsigned> reports{0};
+  std::atomic<double> next_attempt{0};
+
+  // Never destroyed, so that a static object's destructor may report.
+  static Process& get() {
+    static Process* const process = new Process;
+    return *process;
+  }
+};
+
+inline std::string result_json(const std::string& test, const std::string& metric,
+                               const std::vector<double>& values, const std::string& unit,
+                               const std::string& better) {
+  Process& process = Process::get();
+  std::string samples;
+  for (const double value : values) samples += (samples.empty() ? "" : ",") + json_number(value);
+  // The process id tells a forked child's run from its parent's.
+  std::string json = "{\"test\":" + json_string(test) + ",\"run\":\"" +
+                     std::to_string(process.stamp) + "-" + std::to_string(process_id()) +
+                     "\",\"ordinal\":" + std::to_string(process.reports++) +
+                     ",\"labels\":" + process.labels;
+  if (values.empty()) return json + ",\"status\":\"fail\",\"reason\":\"no values were reported\"}";
+  json += ",\"status\":\"success\",\"metrics\":[{\"name\":" + json_string(metric) +
+          ",\"unit\":" + json_string(unit);
+  if (!better.empty()) json += ",\"better\":\"" + better + "\"";
+  return json + ",\"samples\":[" + samples + "]}]}";
+}
+
+// The median for CDash, and then all of the result for ctest-to-subunit.
+inline std::string ctest_measurements(std::string name, std::vector<double> values,
+                                      const std::string& json) {
+  std::string tags;
+  if (!values.empty() && std::all_of(values.begin(), values.end(), is_finite)) {
+    for (char& c : name) {
+      if (static_cast<unsigned char>(c) < 0x20 || std::strchr("\"<>&", c) != nullptr) c = '_';
+    }
+    std::sort(values.begin(), values.end());
+    const double median = values[(values.size() - 1) / 2] / 2 + values[values.size() / 2] / 2;
+    tags = "<CTestMeasurement type=\"numeric/double\" name=\"" + name + "\">" +
+           json_number(median) + "</CTestMeasurement>\n";
+  }
+  return tags + "<CTestMeasurement type=\"text/string\" name=\"perfstream\">" + json +
+         "</CTestMeasurement>\n";
+}
+
+inline bool fits_in_header(const std::string& text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return c > ' ' && c <= '~'; });
+}
+
+// What follows http://.
+inline bool parse_address(const std::string& url, Address& address) {
+  address.authority = url.substr(0, url.find('/'));
+  address.path = url.substr(address.authority.size());
+  while (!address.path.empty() && address.path.back() == '/') address.path.pop_back();
+  const std::size_t colon = address.authority.find_last_of(":]");
+  const bool has_port = colon != std::string::npos && address.authority[colon] == ':';
+  address.host = address.authority.substr(0, has_port ? colon : std::string::npos);
+  address.port = has_port ? address.authority.substr(colon + 1) : "80";
+  if (consume(address.host, "[") && !address.host.empty()) address.host.pop_back();
+  return fits_in_header(url) && url.find_first_of("@?#") == std::string::npos &&
+         !address.host.empty() && !address.port.empty() && address.port.size() <= 5 &&
+         address.port.find_first_not_of("0123456789") == std::string::npos &&
+         std::stoi(address.port) <= 65535;
+}
+
+inline std::string exchange(const Address& address, const std::string& request, std::string& reply) {
+  const double deadline = now() + kTimeoutSeconds;
+  Connection connection(deadline);
+  std::string problem = connection.open(address);
+  if (problem.empty()) problem = connection.send(request);
+  if (!problem.empty()) return problem;
+  while (reply.size() < 4096 && reply.find("\r\n\r\n") == std::string::npos &&
+         connection.receive(reply)) {
+  }
+  if (reply.size() >= 12 && reply.compare(0, 7, "HTTP/1.") == 0) return "";
+  return now() >= deadline ? "timed out" : "the answer is not HTTP";
+}
+
+inline std::string post(const std::string& url, const std::string& body) {
+  Address address;
+  if (!parse_address(url, address)) return "the address should look like http://HOST:PORT";
+  std::string token = env("PERFSTREAM_TOKEN");
+  token.erase(token.find_last_not_of(" \r\n") + 1);
+  if (!fits_in_header(token)) return "PERFSTREAM_TOKEN holds a character that cannot be sent";
+  // Or a server that hangs would cost the timeout for every report.
+  std::atomic<double>& next_attempt = Process::get().next_attempt;
+  if (now() < next_attempt) return address.authority + " failed a moment ago";
+
+  std::string reply;
+  const std::string problem = report_detail::exchange(
+      address,
+      "POST " + address.path + "/api/results HTTP/1.1\r\nHost: " + address.authority +
+          (token.empty() ? "" : "\r\nAuthorization: Bearer " + token) +
+          "\r\nContent-Type: application/json\r\nContent-Length: " + std::to_string(body.size()) +
+          "\r\nConnection: close\r\n\r\n" + body,
+      reply);
+  if (!problem.empty()) {
+    next_attempt = now() + kSecondsBeforeRetry;
+    return address.authority + ": " + problem;
+  }
+  const long status = std::strtol(reply.c_str() + 9, nullptr, 10);
+  if (status >= 200 && status < 300) return "";
+  return address.authority + " answered " + std::to_string(status) +
+         (status == 401 || status == 403 ? "; check PERFSTREAM_TOKEN" : "");
+}
+
+}  // namespace report_detail
+
+inline void report(const std::string& test, const std::string& metric,
+                   const std::vector<double>& values, const std::string& unit,
+                   const std::string& better) {
+  namespace detail = report_detail;
+  std::string target = detail::env(PERFSTREAM_REPORT_VARIABLE);
+  if (target.empty()) return;
+  const detail::Unobtrusive unobtrusive{};
+  const bool direction = better.empty() || better == "lower" || better == "higher" || better == "neither";
+  if (test.empty() || metric.empty() || !direction) {
+    detail::warn("cannot report " + detail::json_string(test) +
+                 ": a test and a metric need names, and better is lower, higher or neither");
+    return;
+  }
+
+  const std::string json = detail::result_json(test, metric, values, unit, better);
+  std::string problem;
+  if (target == "stdout") {
+    detail::print(stdout, json + "\n");
+  } else if (target == "ctest") {
+    const std::string name = metric == "time" ? test : test + " " + metric;
+    detail::print(stdout, detail::ctest_measurements(name, values, json));
+  } else if (detail::consume(target, "file:")) {
+    problem = detail::append_to_file(target, json + "\n");
+    if (!problem.empty()) problem = target + ": " + problem;
+  } else if (detail::consume(target, "http://")) {
+    problem = detail::post(target, json + "\n");
+  } else {
+    problem = PERFSTREAM_REPORT_VARIABLE " should be file:PATH, stdout, ctest or http://HOST:PORT";
+  }
+  // The result goes with the warning, so that it can be recovered from the log.
+  if (!problem.empty()) detail::warn("cannot report: " + problem + "\n" + json);
+}
+
+inline void report(const std::string& test, const std::string& metric, double value,
+                   const std::string& unit, const std::string& better) {
+  report(test, metric, std::vector<double>(1, value), unit, better);
+}
+
+inline void report(const std::string& test, const std::vector<double>& seconds) {
+  report(test, "time", seconds, "s", "lower");
+}
+
+inline void report(const std::string& test, double seconds) {
+  report(test, "time", seconds, "s", "lower");
+}
+
+template <typename Callable>
+std::vector<double> measure(Callable&& callable, int samples) {
+  const auto time_calls = [&callable](std::uint32_t calls) -> double {
+    const auto start = std::chrono::steady_clock::now();
+    for (std::uint32_t i = 0; i < calls; ++i) static_cast<void>(callable());
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  time_calls(1);
+  std::uint32_t calls = 1;
+  while (calls < 1U << 30 && time_calls(calls) < 0.01) calls *= 2;
+  std::vector<double> seconds(static_cast<std::size_t>(samples > 0 ? samples : 0));
+  for (double& sample : seconds) sample = time_calls(calls) / calls;
+  return seconds;
+}
+
+}  // namespace perfstream
+
+#endif  // PERFSTREAM_REPORT_H_
