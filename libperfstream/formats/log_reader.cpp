@@ -62,7 +62,7 @@ class LogReader {
     scanner_.Finish();
     if (first_error_) throw Error(*first_error_);
     if (awaits_summary_) throw lines_.ErrorHere("the log ends before CTest's summary");
-    if (!found_) {
+    if (!found_ && lines_.number() > 0) {
       throw Error("{}: no results; no rule found a figure in its {}{}", lines_.name(),
                   Count(lines_.number(), "line"),
                   attempts_.empty() ? "" : "; CTest shows its tests' output only with -V");

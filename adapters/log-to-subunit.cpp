@@ -1,0 +1,40 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "formats/log_rules.h"
+#include "process/program.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "log-to-subunit",
+                   .summary = "Read the figures in any log, by rules",
+                   .example = "ctest -V | log-to-subunit --preset halide | perfstream-table\n"
+                              "log-to-subunit --pattern 'took (?P<value>{number}) (?P<unit>ms)' app.log"},
+                  argc, argv);
+  LogRules::Sources sources{.preset_directory = DataDirectory() + "/presets"};
+  LogEcho echo;
+  std::optional<LogRules> rules;
+  Adapter adapter{.suite = "log", .expected = "lines that the rules match"};
+  adapter.read = [&](Input& input, ResultSink& sink) {
+    if (sources.presets.empty() && sources.files.empty() && sources.patterns.empty()) {
+      throw Error("say what to look for, with --preset, --rules or --pattern");
+    }
+    if (!rules) rules.emplace(sources);
+    ReadLog(*rules, echo, input, sink);
+  };
+
+  command.Option("preset", "NAME", sources.presets,
+                 "ready-made rules: " + Join(PresetNames(sources.preset_directory), ", "));
+  command.Option("rules", "FILE", sources.files, "rules of your own; see perfstream-rules(5)");
+  command.Option("pattern", "RE2", sources.patterns,
+                 "a pattern with the groups value and, if you like, test, metric and unit");
+  command.Option("test", "NAME", sources.test, "the test, where a rule names none");
+  command.Option("unit", "UNIT", sources.unit, "the unit, where a rule finds none");
+  command.Option("better", "lower|higher|neither", sources.better,
+                 "the direction, where a rule gives none");
+  command.Option("suite", "NAME", adapter.suite, "keep these tests apart from other logs' tests");
+  command.Flag("tee", echo.copy, "copy the log to standard error as it is read");
+  command.Flag("explain", echo.explain, "show on standard error which line matched which rule");
+  return command.RunAdapter(adapter);
+}
