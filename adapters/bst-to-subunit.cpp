@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
                   argc, argv);
   return command.RunAdapter(
       {.suite = "bst",
-       .expected = "BuildStream's standard error, with lines such as '[00:00:03][][] SUCCESS Build'",
+       .expected =
+           "BuildStream's standard error, with lines such as '[00:00:03][][] SUCCESS Build'",
        .read = ReadBst});
 }

@@ -7,11 +7,12 @@
 using namespace perfstream;
 
 int main(int argc, char** argv) {
-  Command command({.name = "log-to-subunit",
-                   .summary = "Read the figures in any log, by rules",
-                   .example = "ctest -V | log-to-subunit --preset halide | perfstream-table\n"
-                              "log-to-subunit --pattern 'took (?P<value>{number}) (?P<unit>ms)' app.log"},
-                  argc, argv);
+  Command command(
+      {.name = "log-to-subunit",
+       .summary = "Read the figures in any log, by rules",
+       .example = "ctest -V | log-to-subunit --preset halide | perfstream-table\n"
+                  "log-to-subunit --pattern 'took (?P<value>{number}) (?P<unit>ms)' app.log"},
+      argc, argv);
   LogRules::Sources sources{.preset_directory = DataDirectory() + "/presets"};
   LogEcho echo;
   std::optional<LogRules> rules;

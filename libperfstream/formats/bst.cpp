@@ -151,7 +151,8 @@ class BstReader {
       command_.Fail(message.text);
     } else if (whole || (message.action == "WARNING" && message.text.ends_with(" Terminated"))) {
       if (message.elapsed.starts_with('-')) return;
-      if (command_.result.test.empty()) command_.result.test = "bst." + Lower(Words(message.text)[0]);
+      if (command_.result.test.empty())
+        command_.result.test = "bst." + Lower(Words(message.text)[0]);
       if (message.action == "WARNING") command_.Fail("it was interrupted");
       if (message.action == "FAILURE") command_.Fail("BuildStream reports a failure");
       AddTime(command_, "time", message);
@@ -187,7 +188,8 @@ class BstReader {
     } else if (message.action == "SKIPPED") {
       job = {.result = {.status = Status::kSkip, .reason = std::string(message.text)}};
       EndJob(entry);
-    } else if (message.action == "SUCCESS" || message.action == "FAILURE" || message.action == "BUG") {
+    } else if (message.action == "SUCCESS" || message.action == "FAILURE" ||
+               message.action == "BUG") {
       if (message.action != "SUCCESS") job.Fail(message.text);
       if (message.action == "SUCCESS" && message.queue == "build") ++built_;
       AddTime(job, "time", message);
@@ -222,7 +224,8 @@ class BstReader {
     auto& [key, job] = *entry;
     job.result.test = TestId("bst." + key.first, {{"element", key.second}});
     if (job.result.status == Status::kFail || job.timed || !job.open.empty()) {
-      command_.Fail(key.second + (job.result.status == Status::kFail ? " failed" : " never finished"));
+      command_.Fail(key.second +
+                    (job.result.status == Status::kFail ? " failed" : " never finished"));
     }
     Emit(std::move(job));
     jobs_.erase(entry);

@@ -21,7 +21,8 @@ uint64_t KeyOf(const std::string& test, const Labels& labels) {
 }
 
 void Mark(Result& result, Status status, std::string_view reason) {
-  if (result.status == status || (result.status == Status::kFail && status == Status::kSkip)) return;
+  if (result.status == status || (result.status == Status::kFail && status == Status::kSkip))
+    return;
   if (result.status == Status::kSkip && status == Status::kSuccess) return;
   result.status = status;
   result.reason = reason;
@@ -112,7 +113,8 @@ void HeldResults::Add(const std::string& test, const Labels& labels, Measurement
   } else if (measurement.repeat == Repeat::kRuns || measurement.field) {
     if (CountRepeats(held, measurement) > 0) {
       Release(held);
-      held = {.result = {.test = test, .labels = labels}, .run = ++runs_[KeyOf(test, labels)].count};
+      held = {.result = {.test = test, .labels = labels},
+              .run = ++runs_[KeyOf(test, labels)].count};
       CountRepeats(held, measurement);
     }
   }

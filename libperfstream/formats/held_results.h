@@ -74,7 +74,7 @@ class HeldResults {
   std::vector<Held> held_;
   std::unordered_map<uint64_t, size_t> places_;
   size_t figures_ = 0;
-  Result of_all_;  // the status of all, and the fallback's id and labels
+  Result of_all_;     // the status of all, and the fallback's id and labels
   uint64_t era_ = 0;  // how often EndRuns was called
   // These two outlast what is held, so they keep only hashes.
   std::unordered_map<uint64_t, Counter> runs_;

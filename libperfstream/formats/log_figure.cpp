@@ -44,9 +44,10 @@ DecimalMark GuessMark(std::string_view text) {
   const bool could_group = text.size() == last + 4 && first < last && last - first <= 3 &&
                            text[first] != '0' && text.find('.') == std::string_view::npos;
   if (could_group) {
-    throw Error("the comma in {} could group digits or start a fraction; say which with "
-                "decimal = \".\" or decimal = \",\" in a file of rules",
-                Quote(text));
+    throw Error(
+        "the comma in {} could group digits or start a fraction; say which with "
+        "decimal = \".\" or decimal = \",\" in a file of rules",
+        Quote(text));
   }
   return DecimalMark::kComma;
 }

@@ -47,7 +47,8 @@ class LogReader {
         echo_(echo),
         lines_(input),
         sink_(sink),
-        scanner_(rules, "", [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {}
+        scanner_(rules, "", [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {
+  }
 
   void Read() {
     std::string scratch;
@@ -79,7 +80,8 @@ class LogReader {
   void Scan(LogScanner& scanner, std::string_view line) {
     std::string explanation;
     try {
-      const bool maybe_cut = !lines_.terminated() && line.find_last_of("0123456789.") + 1 == line.size();
+      const bool maybe_cut =
+          !lines_.terminated() && line.find_last_of("0123456789.") + 1 == line.size();
       const std::string_view warning =
           scanner.Scan(line, echo_.explain || maybe_cut ? &explanation : nullptr);
       if (!warning.empty()) Warn(lines_.ErrorHere(warning).what());
@@ -113,7 +115,10 @@ class LogReader {
     } else if (RE2::FullMatch(text, status, &number, &name, &passed, &reason)) {
       if (!running_.contains(number)) StartTest(number, name);
       const bool skipped = reason == "Skipped" || reason == "Not Run (Disabled)";
-      FinishTest(number, !passed.empty() ? Status::kSuccess : skipped ? Status::kSkip : Status::kFail,
+      FinishTest(number,
+                 !passed.empty() ? Status::kSuccess
+                 : skipped       ? Status::kSkip
+                                 : Status::kFail,
                  "CTest: " + reason.substr(0, reason.find(" Regex=[")));
     } else if (line.find("% tests passed") != std::string_view::npos) {
       awaits_summary_ = false;

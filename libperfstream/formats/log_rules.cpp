@@ -37,22 +37,22 @@ std::optional<T> Choice(const TomlTable& table, std::string_view key,
     if (name == Lower(*word)) return value;
     words.push_back(TomlString(name));
   }
-  throw table.ErrorAt(key, fmt::format("{} is one of {}, not {}", key, Join(words, ", "),
-                                       Quote(*word)));
+  throw table.ErrorAt(key,
+                      fmt::format("{} is one of {}, not {}", key, Join(words, ", "), Quote(*word)));
 }
 
 // Sets the keys that a file gives to all its rules, unless a rule has its own.
 void ReadShared(const TomlTable& table, Rule& rule) {
-  rule.repeat = Choice<Repeat>(table, "repeat",
-                               {{"samples", Repeat::kSamples},
-                                {"runs", Repeat::kRuns},
-                                {"metrics", Repeat::kMetrics}})
-                    .value_or(rule.repeat);
-  rule.decimal = Choice<DecimalMark>(table, "decimal",
-                                     {{".", DecimalMark::kPoint},
-                                      {",", DecimalMark::kComma},
-                                      {"none", DecimalMark::kNone}})
-                     .value_or(rule.decimal);
+  rule.repeat =
+      Choice<Repeat>(
+          table, "repeat",
+          {{"samples", Repeat::kSamples}, {"runs", Repeat::kRuns}, {"metrics", Repeat::kMetrics}})
+          .value_or(rule.repeat);
+  rule.decimal =
+      Choice<DecimalMark>(
+          table, "decimal",
+          {{".", DecimalMark::kPoint}, {",", DecimalMark::kComma}, {"none", DecimalMark::kNone}})
+          .value_or(rule.decimal);
 }
 
 // Adds the rules of one file or pattern, which have variables of their own.
@@ -63,7 +63,8 @@ class SourceCompiler {
     common_.default_test = {{{sources.test}}};
     if (sources.better.empty()) return;
     better_ = ParseBetter(sources.better);
-    if (!better_) throw Error("--better is lower, higher or neither, not {}", Quote(sources.better));
+    if (!better_)
+      throw Error("--better is lower, higher or neither, not {}", Quote(sources.better));
   }
 
   void AddPattern(const std::string& pattern) {

@@ -37,7 +37,7 @@ LogScanner::LogScanner(const RuleSet& rules, std::string outer, HeldResults::Con
 
 std::string_view LogScanner::Scan(std::string_view line, std::string* explanation) {
   explanation_ = explanation;
-  if (table_ && ScanRow(line)) return {};
+  if (ScanRow(line)) return {};
   const Rule* const rule = ApplyRules(line);
   if (!table_ || (rule != nullptr && !rule->end && rule->action != Action::kSection)) return {};
   if (rule == nullptr && table_->HasShapeOfRow(line)) {
@@ -48,8 +48,10 @@ std::string_view LogScanner::Scan(std::string_view line, std::string* explanatio
 }
 
 bool LogScanner::ScanRow(std::string_view line) {
+  if (!table_) return false;
   if (LogTable::IsRuling(line)) return true;
-  std::optional<LogTable::Row> row = table_ ? table_->ParseRow(line) : std::nullopt;
+  table_->FitTo(line);
+  std::optional<LogTable::Row> row = table_->ParseRow(line);
   if (!row) return false;
   if (explanation_ != nullptr) *explanation_ += " a row of " + table_rule_->where + ":";
   std::string name = table_rule_->test.Expand(variables_);
@@ -168,8 +170,9 @@ void LogScanner::Record(const Rule& rule, const MetricRule& metric, const std::s
   if (figure.unit.empty()) figure.unit = rules_.default_unit;
   if (figure.metric.empty()) figure.metric = DefaultMetricName(figure.unit);
   if (explanation_ != nullptr) {
-    *explanation_ += fmt::format(" [{}, {}, {}{}{}]", test, figure.metric, FormatExact(figure.value),
-                                 figure.unit.empty() ? "" : " ", figure.unit);
+    *explanation_ +=
+        fmt::format(" [{}, {}, {}{}{}]", test, figure.metric, FormatExact(figure.value),
+                    figure.unit.empty() ? "" : " ", figure.unit);
   }
   held_.Add(test, labels_,
             {std::move(figure.metric), std::move(figure.unit), figure.value, metric.better,
@@ -181,7 +184,8 @@ void LogScanner::SetStatus(const Rule& rule, const std::string& name, Status sta
                            std::string_view line) {
   std::string reason(Trim(line));
   if (reason.size() > kMaxReasonBytes) reason = Quote(reason);
-  if (explanation_ != nullptr) *explanation_ += fmt::format(" {} {}", Name(status), IdOf(rule, name));
+  if (explanation_ != nullptr)
+    *explanation_ += fmt::format(" {} {}", Name(status), IdOf(rule, name));
   if (name.empty()) {
     held_.SetStatusOfAll(status, reason, IdOf(rule, name), labels_);
   } else {

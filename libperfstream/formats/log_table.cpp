@@ -19,10 +19,8 @@ std::vector<std::string> BarredCells(std::string_view line) {
   return cells;
 }
 
-// Where two spaces or a tab set any names apart, a single space is a part of a name.
-std::vector<std::string> SpacedNames(std::string_view header) {
-  header = Trim(header);
-  const bool wide = header.find("  ") != header.npos || header.find('\t') != header.npos;
+// If `wide`, it takes two spaces or a tab to set names apart.
+std::vector<std::string> SpacedNames(std::string_view header, bool wide) {
   std::vector<std::string> names;
   const char* end = nullptr;
   for (const std::string_view word : Words(header)) {
@@ -58,8 +56,14 @@ bool StartsFigure(std::string_view word) {
 
 LogTable::LogTable(std::string_view header, size_t keys, DecimalMark decimal)
     : keys_(keys), decimal_(decimal), barred_(header.find('|') != header.npos) {
-  for (const std::string& name : barred_ ? BarredCells(header) : SpacedNames(header)) {
+  for (const std::string& name : barred_ ? BarredCells(header) : SpacedNames(header, true)) {
     columns_.push_back(ColumnNamed(name));
+  }
+  if (!barred_) {
+    for (const std::string& name : SpacedNames(header, false)) {
+      narrow_columns_.push_back(ColumnNamed(name));
+    }
+    if (columns_.size() <= keys) columns_ = narrow_columns_;
   }
   if (columns_.size() <= keys) {
     throw Error("this header has {}, which leaves none for figures",
@@ -89,6 +93,13 @@ std::vector<std::string> LogTable::SplitRow(std::string_view line) const {
   }
   std::ranges::reverse(cells);
   return cells;
+}
+
+void LogTable::FitTo(std::string_view line) {
+  if (narrow_columns_.empty()) return;
+  columns_.swap(narrow_columns_);
+  if (!ParseRow(line)) columns_.swap(narrow_columns_);
+  narrow_columns_.clear();
 }
 
 bool LogTable::HasShapeOfRow(std::string_view line) const {

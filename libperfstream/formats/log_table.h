@@ -26,6 +26,8 @@ class LogTable {
   LogTable(std::string_view header, size_t keys, DecimalMark decimal);
 
   std::optional<Row> ParseRow(std::string_view line) const;
+  // Names that a single space sets apart may be one column or several, and the first row tells.
+  void FitTo(std::string_view line);
   // Whether the line has a cell for each column, be they figures or not.
   bool HasShapeOfRow(std::string_view line) const;
   // A line such as ----+----.
@@ -36,6 +38,7 @@ class LogTable {
   bool ReadCell(std::string_view text, Cell& cell) const;
 
   std::vector<Cell> columns_;
+  std::vector<Cell> narrow_columns_;  // a name for each word, until a row has decided
   size_t keys_;
   DecimalMark decimal_;
   bool barred_;

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/log_figure.h"
 #include "formats/held_results.h"
+#include "formats/log_figure.h"
 
 namespace re2 {
 class RE2;

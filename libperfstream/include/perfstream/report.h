@@ -140,11 +140,13 @@ inline std::string read_file(const std::string& path) {
 }
 
 inline std::string append_to_file(const std::string& path, const std::string& text) {
-  const HANDLE file = CreateFileA(path.c_str(), FILE_APPEND_DATA,
-                                  FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_ALWAYS, 0, nullptr);
+  const HANDLE file =
+      CreateFileA(path.c_str(), FILE_APPEND_DATA, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
+                  OPEN_ALWAYS, 0, nullptr);
   DWORD count = 0;
-  const bool written = file != INVALID_HANDLE_VALUE &&
-                       WriteFile(file, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
+  const bool written =
+      file != INVALID_HANDLE_VALUE &&
+      WriteFile(file, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
   const DWORD error = GetLastError();
   if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
   return written ? "" : "Windows error " + std::to_string(error);
@@ -203,7 +205,8 @@ class Connection {
   bool receive(std::string& text) {
     char block[512];
     const int count =
-        wait(false) ? winsock<int>("recv", socket_, &block[0], static_cast<int>(sizeof block), 0) : 0;
+        wait(false) ? winsock<int>("recv", socket_, &block[0], static_cast<int>(sizeof block), 0)
+                    : 0;
     if (count > 0) text.append(block, static_cast<std::size_t>(count));
     return count > 0;
   }
@@ -549,7 +552,8 @@ inline std::string kind_of_throw_away_machine(const std::string& name) {
   }
   const std::string cpus = read_file("/proc/cpuinfo");
   const std::size_t model = cpus.find(':', cpus.find("model name"));
-  if (model != std::string::npos) kind += cpus.substr(model + 1, cpus.find('\n', model) - model - 1);
+  if (model != std::string::npos)
+    kind += cpus.substr(model + 1, cpus.find('\n', model) - model - 1);
   return kind;
 }
 
@@ -576,7 +580,8 @@ inline void add_own_labels(const std::string& text, Labels& labels) {
 
 inline std::string find_labels() {
   const bool jenkins = !(env("JENKINS_URL") + env("JENKINS_HOME") + env("NODE_NAME") +
-                         env("CHANGE_ID") + env("GIT_COMMIT")).empty();
+                         env("CHANGE_ID") + env("GIT_COMMIT"))
+                            .empty();
   Labels labels = env("GITHUB_ACTIONS") == "true" ? github_labels()
                   : env("GITLAB_CI") == "true"    ? gitlab_labels()
                   : jenkins                       ? jenkins_labels()
@@ -675,7 +680,8 @@ inline bool parse_address(const std::string& url, Address& address) {
          std::stoi(address.port) <= 65535;
 }
 
-inline std::string exchange(const Address& address, const std::string& request, std::string& reply) {
+inline std::string exchange(const Address& address, const std::string& request,
+                            std::string& reply) {
   const double deadline = now() + kTimeoutSeconds;
   Connection connection(deadline);
   std::string problem = connection.open(address);
@@ -725,7 +731,8 @@ inline void report(const std::string& test, const std::string& metric,
   std::string target = detail::env(PERFSTREAM_REPORT_VARIABLE);
   if (target.empty()) return;
   const detail::Unobtrusive unobtrusive{};
-  const bool direction = better.empty() || better == "lower" || better == "higher" || better == "neither";
+  const bool direction =
+      better.empty() || better == "lower" || better == "higher" || better == "neither";
   if (test.empty() || metric.empty() || !direction) {
     detail::warn("cannot report " + detail::json_string(test) +
                  ": a test and a metric need names, and better is lower, higher or neither");
