@@ -10,7 +10,8 @@ LOGS = SAMPLES / "buildstream"
 
 
 def read(name):
-    return {result["test"]: result for result in results(sh(f"bst-to-subunit {LOGS / name}.log").stream)}
+    return {result["test"]: result
+            for result in results(sh(f"bst-to-subunit {LOGS / name}.log").stream)}
 
 
 def metrics(result):
@@ -18,7 +19,8 @@ def metrics(result):
 
 
 @pytest.mark.parametrize("name, timed, built, total", [
-    ("build-files-10", 14, 3, 0), ("build-files-10-colors", 14, 3, 0), ("build-files-10-cached", 5, 0, 0),
+    ("build-files-10", 14, 3, 0), ("build-files-10-colors", 14, 3, 0),
+    ("build-files-10-cached", 5, 0, 0),
     ("build-files-1-us", 14, 3, 0.152572), ("build-files-10-us", 14, 3, 0.17225),
     ("build-files-100-us", 14, 3, 0.239567), ("build-files-100-us-cached", 5, 0, 0.045746),
     ("build-chain-5-us", 22, 6, 0.360741), ("build-wide-8-us", 31, 9, 0.273041),
@@ -67,9 +69,12 @@ def test_names_are_stable_and_only_the_total_is_gated():
     assert {test: list(metrics(result)) for test, result in found.items()} == {
         test: list(metrics(result)) for test, result in read("v1.4-build-files-10-us").items()}
     assert [(test, metric["name"]) for test, result in found.items() for metric in result["metrics"]
-            if metric.get("gated", True) and metric["better"] != "neither"] == [("bst.build", "time")]
-    assert metrics(read("checkout-files-100-us")["bst.main(element=all.bst)"])["Checking out files"] == 0.012648
-    assert metrics(read("v2-build-files-10-us")["bst.fetch(element=data.bst)"]) == {"time": 0.017293}
+            if metric.get("gated", True) and metric["better"] != "neither"] == [("bst.build",
+                                                                                 "time")]
+    assert metrics(read("checkout-files-100-us")["bst.main(element=all.bst)"])[
+        "Checking out files"] == 0.012648
+    assert metrics(read("v2-build-files-10-us")["bst.fetch(element=data.bst)"]) == {
+        "time": 0.017293}
 
 
 def test_advice():
@@ -93,7 +98,8 @@ def test_a_cut_build_never_passes():
 
 def test_time_stamps_of_a_ci_service_and_the_wall_clock_first():
     lines = (LOGS / "build-failed-command-us.log").read_text().splitlines(True)
-    swapped = [line[17:27] + line[:17] + line[27:] if line.startswith("[") else line for line in lines]
+    swapped = [line[17:27] + line[:17] + line[27:] if line.startswith("[") else line
+               for line in lines]
     for variant in (swapped, ["[2026-05-10T08:30:00.123Z] " + line for line in lines],
                     ["08:30:00 " + line for line in lines]):
         found = results(sh("bst-to-subunit", "".join(variant)).stream)

@@ -15,7 +15,8 @@ def read(preset, sample, status=0):
 
 
 def figures(found):
-    return {(result["test"], metric["name"]): (*metric["samples"], metric.get("unit", ""), metric["better"])
+    return {(result["test"], metric["name"]): (*metric["samples"], metric.get("unit", ""),
+                                               metric["better"])
             for result in found for metric in result.get("metrics", []) if "samples" in metric}
 
 
@@ -36,7 +37,8 @@ def test_halide_apps(sample):
     assert values["resize_box_uint8_up", "planar box uint8 4.00 time"] == (0.912345, "ms", "lower")
     rungen = "local_laplacian_benchmark.local_laplacian"
     assert values[rungen, "throughput"] == (156.791, "Mpix/s", "higher")
-    assert [result["origin"] for result in found if "origin" in result] == ["local_laplacian_benchmark"]
+    assert [result["origin"] for result in found
+            if "origin" in result] == ["local_laplacian_benchmark"]
 
 
 def test_halide_performance_tests():
@@ -92,8 +94,10 @@ def test_halide_without_ctest():
 def test_every_ctest_status():
     found = statuses(read("halide", "halide/ctest-statuses.log"))
     assert len(found) == 11
-    assert {test for test in found if found[test] == "fail"} == {"fails", "times_out", "missing_program"}
-    assert {test for test in found if found[test] == "skip"} == {"skipped_code", "skipped_regex", "disabled"}
+    assert {test for test in found if found[test] == "fail"} == {"fails", "times_out",
+                                                                 "missing_program"}
+    assert {test for test in found if found[test] == "skip"} == {"skipped_code", "skipped_regex",
+                                                                 "disabled"}
 
 
 def test_a_ctest_log_cut_at_any_line_never_passes():
@@ -107,7 +111,8 @@ def test_a_ctest_log_cut_at_any_line_never_passes():
     ("evdev-host", 100, 8, 158), ("evdev-nested", 0, 7, 105), ("xtest-host", 0, 8, 270),
     ("glmark2-host", 0, 15, 447)])
 def test_mir(sample, events, reports, frames):
-    values = {key: value[:-2] for key, value in figures(read("mir", f"mir-log/{sample}.log")).items()}
+    values = {key: value[:-2] for key,
+              value in figures(read("mir", f"mir-log/{sample}.log")).items()}
     assert len(values.get(("mir.input", "latency"), [])) == events
     assert len(values["mir.compositor", "fps"]) == reports
     assert sum(values["mir.compositor", "frames"]) == frames
@@ -131,12 +136,16 @@ def test_mir(sample, events, reports, frames):
     ("time", "time/bash-61s.txt", "success", {"time": 61.004}),
     ("time", "time/bash-failed.txt", "success", {"time": 0.003}),
     ("perf-stat", "perf/stat.txt", "success",
-     {"task-clock": 567.8, "page-faults": 385, "time": 0.832967955, "user": 0.545044, "cycles": None}),
-    ("perf-stat", "perf/stat-r3.txt", "success", {"task-clock": 559.27, "time": 0.57525, "user": None}),
-    ("perf-stat", "perf/stat.csv", "success", {"task-clock": 558.41, "page-faults": 396, "cycles": None}),
+     {"task-clock": 567.8, "page-faults": 385, "time": 0.832967955, "user": 0.545044,
+      "cycles": None}),
+    ("perf-stat", "perf/stat-r3.txt", "success",
+     {"task-clock": 559.27, "time": 0.57525, "user": None}),
+    ("perf-stat", "perf/stat.csv", "success",
+     {"task-clock": 558.41, "page-faults": 396, "cycles": None}),
     ("perf-stat", "perf/stat-r3.csv", "success", {"task-clock": 558.63, "context-switches": 1011}),
     ("perf-stat", "perf/stat.jsonl", "success", {"task-clock": 561.556362, "cpu-migrations": 3}),
-    ("perf-stat", "perf/stat-failed.csv", "success", {"duration_time": 2192341, "instructions:u": None}),
+    ("perf-stat", "perf/stat-failed.csv", "success",
+     {"duration_time": 2192341, "instructions:u": None}),
 ])
 def test_a_report_is_one_result(preset, sample, status, expected):
     [result] = read(preset, sample)
@@ -157,7 +166,8 @@ def test_real_gnu_time_fails_only_the_run_that_failed():
     ("time", "real\t1m1,004s\nuser\t0m0,001s\nsys\t0m0,000s\n", "time", 61.004),
     ("time", "\tElapsed (wall clock) time (h:mm:ss or m:ss): 1:02:03\n", "time", 3723),
     *(("perf-stat", f" Performance counter stats for 'x':\n\n {count}      cycles:u  # 3 GHz\n\n"
-       " 1,500000000 seconds time elapsed\n", "cycles:u", 1234) for count in ("1,234", "1.234", "1\u202f234")),
+       " 1,500000000 seconds time elapsed\n", "cycles:u", 1234)
+      for count in ("1,234", "1.234", "1\u202f234")),
 ])
 def test_other_locales_and_long_times(preset, log, metric, value):
     [result] = results(sh(f"log-to-subunit --preset {preset}", log).stream)
@@ -185,12 +195,14 @@ def test_criterion():
 
 
 def test_catch2():
-    wrapped = "Fibonacci.a benchmark whose name is so long that the reporter has to wrap it over three lines"
+    wrapped = ("Fibonacci.a benchmark whose name is so long that the reporter has to wrap it "
+               "over three lines")
     summaries = {result["test"]: (result["metrics"][0]["summary"], result["metrics"][0]["unit"])
                  for result in read("catch2", "catch2/passed.txt")}
     assert list(summaries) == [
         "Fibonacci.fib 10", "Fibonacci.fib 25", wrapped, "Sorting/small.run", "Sorting/large.run"]
-    assert summaries[wrapped] == (pytest.approx({"n": 10, "mean": 1.604, "stddev": 0.0457155}), "us")
+    assert summaries[wrapped] == (pytest.approx({"n": 10, "mean": 1.604, "stddev": 0.0457155}),
+                                  "us")
     assert [result["metrics"][0]["summary"]["mean"]
             for result in read("catch2", "catch2/no-analysis.txt")] == [586.392, 695.667, 1.55259]
     assert statuses(read("catch2", "catch2/failed.txt")) == {

@@ -45,7 +45,8 @@ def test_repeat(repeat, expected):
 
 @pytest.mark.parametrize("decimal, text, value", [
     ("", "1,5", 1.5), ("", "0,870", 0.87), ("", "1,234,567", 1234567), ("", "1.234,5", 1234.5),
-    ("", "1,234.5", 1234.5), ("", "1.234", 1.234), ("", "-2e-3", -0.002), ("", "1234,567", 1234.567),
+    ("", "1,234.5", 1234.5), ("", "1.234", 1.234), ("", "-2e-3", -0.002),
+    ("", "1234,567", 1234.567),
     (".", "1,234", 1234), (",", "1,234", 1.234), (",", "1.234", 1234), ("none", "1.234", 1234)])
 def test_figures(decimal, text, value):
     rules = (f'decimal = "{decimal}"\n' if decimal else "") + FIGURE
@@ -59,7 +60,8 @@ def test_figures(decimal, text, value):
     ("", "a: 2 MB", "is in 'MB' here, but was in 'ms'")])
 def test_a_bad_figure_is_an_error_that_loses_nothing_else(decimal, line, message):
     rules = "[[rule]]\nmetric = 'time'\n" + FIGURE.removeprefix("[[rule]]\n")
-    done = run(rules + (f'decimal = "{decimal}"' if decimal else ""), f"a: 1 ms\n{line}\nc: 3 ms\n", 2)
+    done = run(rules + (f'decimal = "{decimal}"' if decimal else ""), f"a: 1 ms\n{line}\nc: 3 ms\n",
+               2)
     assert ":2: " in done.err and message in done.err
     assert [sample[0] for sample in samples(done)] == ["a", "c"]
 
@@ -71,16 +73,18 @@ def test_nan_does_not_pass_the_gate():
 
 def test_a_failure_covers_its_section_and_no_other():
     rules = (SAMPLES / "manual/codec-rules.toml").read_text()
-    log = "== a ==\nx: 1 s\n== b ==\nx: 1 s\nERROR late\ny: 1 s\n== c ==\nERROR early\n== a ==\nx: 2 s\n"
+    log = ("== a ==\nx: 1 s\n== b ==\nx: 1 s\nERROR late\ny: 1 s\n"
+           "== c ==\nERROR early\n== a ==\nx: 2 s\n")
     found = results(run(rules, log).stream)
     assert [(result["test"], result.get("reason")) for result in found] == [
-        ("a.x", None), ("b.x", "ERROR late"), ("b.y", "ERROR late"), ("c", "ERROR early"), ("a.x", None)]
+        ("a.x", None), ("b.x", "ERROR late"), ("b.y", "ERROR late"), ("c", "ERROR early"),
+        ("a.x", None)]
     assert found[0]["run"] != found[-1]["run"]
 
 
 def test_labels_keep_configurations_apart():
-    rules = "[[rule]]\nmatch = 'LLVM (?P<v>\\d+)'\naction = 'note'\nlabels = { llvm = '{v}' }\n" + FIGURE
-    found = rows(run(rules, "LLVM 19\na: 1 s\nLLVM 20\na: 2 s\n").stream)
+    rules = "[[rule]]\nmatch = 'LLVM (?P<v>\\d+)'\naction = 'note'\nlabels = { llvm = '{v}' }\n"
+    found = rows(run(rules + FIGURE, "LLVM 19\na: 1 s\nLLVM 20\na: 2 s\n").stream)
     assert {row["llvm"]: row["median"] for row in found} == {"19": "1", "20": "2"}
 
 
@@ -93,7 +97,8 @@ def test_labels_keep_configurations_apart():
     (1, "name  t u\n8 2 3\n", [("log(name=8)", "t", "", [2]), ("log(name=8)", "u", "", [3])]),
     (2, "name size t\nsort 10 2\n", [("log(name=sort,size=10)", "t", "", [2])])])
 def test_tables(keys, table, expected):
-    assert samples(run(f"[[rule]]\nmatch = 'name'\naction = 'table'\nkeys = {keys}", table)) == expected
+    assert samples(run(f"[[rule]]\nmatch = 'name'\naction = 'table'\nkeys = {keys}",
+                       table)) == expected
 
 
 def test_a_row_that_is_not_figures_is_named_and_the_table_goes_on():
@@ -123,7 +128,8 @@ def test_bad_rules(rules, message):
     ("--pattern '(?P<valeu>1)'", "1\n", "did you mean 'value'"),
     ("--preset mir", "x\n", "no rule found a figure"),
     ("--preset mir", "", "empty"),
-    ("--preset halide", "Test project /b\n    Start 1: a\n1/1 Test #1: a ....   Passed    0.01 sec\n\n"
+    ("--preset halide",
+     "Test project /b\n    Start 1: a\n1/1 Test #1: a ....   Passed    0.01 sec\n\n"
      "100% tests passed, 0 tests failed out of 1\n", "only with -V")])
 def test_misuse_travels_in_the_stream(options, log, message):
     assert message in sh(f"log-to-subunit {options} | perfstream-table", log, status=2).err
@@ -133,7 +139,8 @@ def test_misuse_travels_in_the_stream(options, log, message):
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     lambda text: "".join(f"2026-05-10T08:30:00.1234567Z {line}" for line in text.splitlines(True)),
-    lambda text: "".join(f"[2026-05-10T08:30:00.123Z] \x1b[32m{line}\x1b[0m" for line in text.splitlines(True))])
+    lambda text: "".join(f"[2026-05-10T08:30:00.123Z] \x1b[32m{line}\x1b[0m"
+                         for line in text.splitlines(True))])
 def test_logs_as_people_save_them(save):
     log = (SAMPLES / "halide/constructed-performance.log").read_text()
     assert samples(sh("log-to-subunit --preset halide", save(log))) == samples(

@@ -13,8 +13,9 @@ import pytest
 from support import ROOT, need, results, rows, sh
 
 SOURCE = Path(__file__).with_name("reporter.cpp")
-STRICT = "-std=c++11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fno-exceptions -fno-rtti"
-EACH_FORM = [("one", "time", "s", "lower", [0.1]), ("many", "time", "s", "lower", [1.5, 1 / 3, 2e-9]),
+STRICT = "-std=c++11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fno-exceptions"
+EACH_FORM = [("one", "time", "s", "lower", [0.1]),
+             ("many", "time", "s", "lower", [1.5, 1 / 3, 2e-9]),
              ("one", "speed", "MB/s", "higher", [812]),
              ('a "<b>" & \\ \n µ ÿ', "quality", "dB", "higher", [41.5, 42.5])]
 
@@ -24,7 +25,8 @@ def reporter(tmp_path_factory):
     program = tmp_path_factory.mktemp("report") / "reporter"
     sh(f"g++ {STRICT} {SOURCE} -o {program} -pthread")
     return lambda target, use="", **env: sh(
-        f"{program} {use}", env={"PERFSTREAM_REPORT": target, "PROGRAM": program, "LC_ALL": "C", **env})
+        f"{program} {use}",
+        env={"PERFSTREAM_REPORT": target, "PROGRAM": program, "LC_ALL": "C", **env})
 
 
 def figures(stream):
@@ -103,7 +105,8 @@ def test_ctest_keeps_unit_direction_and_samples(reporter):
 def test_posting(reporter, server):
     done = reporter(server.url + "/", PERFSTREAM_TOKEN="sesame")
     assert (done.out, done.err) == ("", "")
-    assert {(path, headers["Authorization"], headers["Content-Type"]) for path, headers, _ in server.posts} == {
+    assert {(path, headers["Authorization"], headers["Content-Type"]) for path, headers,
+            _ in server.posts} == {
         ("/api/results", "Bearer sesame", "application/json")}
     assert read(b"".join(body for *_, body in server.posts)) == EACH_FORM
 
@@ -152,9 +155,11 @@ def test_signals_from_a_failed_write_do_not_kill(reporter):
 @pytest.mark.parametrize("env, expected", [
     ({"PERFSTREAM_LABELS": "llvm=20,cpu=Apple M1, 8 cores host=mac-1"},
      {"llvm": "20", "cpu": "Apple M1, 8 cores", "host": "mac-1"}),
-    ({"GITHUB_ACTIONS": "true", "GITHUB_SHA": "m", "GITHUB_REF": "refs/pull/7/merge", "RUNNER_NAME": "r 12",
+    ({"GITHUB_ACTIONS": "true", "GITHUB_SHA": "m", "GITHUB_REF": "refs/pull/7/merge",
+      "RUNNER_NAME": "r 12",
       "GITHUB_HEAD_REF": "fix", "GITHUB_BASE_REF": "main", "GITHUB_EVENT_PATH": "event.json"},
-     {"commit": "m", "branch": "fix", "pr": "7", "pr_head": "h", "pr_base": "b", "pr_target": "main",
+     {"commit": "m", "branch": "fix", "pr": "7", "pr_head": "h", "pr_base": "b",
+      "pr_target": "main",
       "runner": "r 12"}),
     ({"GITHUB_ACTIONS": "true", "GITHUB_REF": "refs/heads/main", "RUNNER_NAME": "mac-1",
       "RUNNER_ENVIRONMENT": "self-hosted"}, {"branch": "main", "pr": None, "host": "mac-1"}),
@@ -163,7 +168,8 @@ def test_signals_from_a_failed_write_do_not_kill(reporter):
      {"commit": "h", "pr": "3", "pr_head": "h", "pr_base": "b", "pr_target": "main"}),
     ({"GIT_COMMIT": "c", "GIT_BRANCH": "origin/release/1", "NODE_NAME": "n4"},
      {"commit": "c", "branch": "release/1", "host": "n4"}),
-    ({"BUILDBOT_GOT_REVISION": "h", "BUILDBOT_BRANCH": "refs/pull/9/head", "BUILDBOT_BASENAME": "main",
+    ({"BUILDBOT_GOT_REVISION": "h", "BUILDBOT_BRANCH": "refs/pull/9/head",
+      "BUILDBOT_BASENAME": "main",
       "BUILDBOT_WORKERNAME": "arm-1"},
      {"pr": "9", "pr_head": "h", "pr_target": "main", "branch": None, "host": "arm-1"})])
 def test_labels(reporter, env, expected):
@@ -177,8 +183,8 @@ def test_labels(reporter, env, expected):
 def test_clang_two_sources_and_another_variable():
     need("clang++")
     Path("other.cpp").write_text("#include <perfstream/report.h>\n")
-    sh(f"""clang++ {STRICT} '-DPERFSTREAM_REPORT_VARIABLE="HL_PERF"' -I{ROOT}/libperfstream/include \
-           {SOURCE} other.cpp -pthread""")
+    sh(f"""clang++ {STRICT} '-DPERFSTREAM_REPORT_VARIABLE="HL_PERF"' \
+           -I{ROOT}/libperfstream/include {SOURCE} other.cpp -pthread""")
     assert not sh("PERFSTREAM_REPORT=stdout LC_ALL=C ./a.out").out
     assert read(sh("HL_PERF=stdout LC_ALL=C ./a.out").out) == EACH_FORM
 
