@@ -17,6 +17,7 @@ foreach(source IN LISTS programs)
 endforeach()
 
 add_subdirectory(man)
+include(libperfstream/cmake/packages.cmake)
 if(PERFSTREAM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -68,7 +68,8 @@ function(perfstream_program source)
       set(component history)
     endif()
     install(TARGETS ${name} COMPONENT ${component})
-    set_property(GLOBAL APPEND PROPERTY PERFSTREAM_PROGRAMS ${name})
+    install(FILES ${PROJECT_SOURCE_DIR}/libperfstream/cli/completion.sh RENAME ${name}
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT ${component})
   endif()
 endfunction()
 

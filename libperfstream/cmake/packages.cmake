@@ -1,0 +1,27 @@
+# Debian packages, one for each component: `cpack` in the build directory.
+
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT core)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The perfstream maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/libperfstream/api)
+
+set(core "perfstream (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_CORE_PACKAGE_NAME perfstream)
+set(CPACK_DEBIAN_CORE_DESCRIPTION "The adapters, the gate, the table and the harness.")
+set(CPACK_DEBIAN_CORE_PACKAGE_SUGGESTS "git, valgrind, podman")
+set(CPACK_DEBIAN_HISTORY_DESCRIPTION "The store, its web page, and comments on pull requests.")
+set(CPACK_DEBIAN_HISTORY_PACKAGE_DEPENDS ${core})
+set(CPACK_DEBIAN_SCENARIO_DESCRIPTION "Scenarios of Wayland servers and clients, and CTF traces.")
+set(CPACK_DEBIAN_SCENARIO_PACKAGE_DEPENDS "${core}, lttng-tools")
+set(CPACK_DEBIAN_SCENARIO_PACKAGE_RECOMMENDS xvfb)
+set(CPACK_DEBIAN_DEV_DESCRIPTION "The reporting header and the C++ API.")
+set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ${core})
+
+include(CPack)
