@@ -22,6 +22,8 @@ endif()
 
 # Loading libraries is most of a filter's start-up, so it loads only those that it calls.
 add_link_options(LINKER:--as-needed)
+# First, or the linker takes std::string's members from any of our objects, with all that it needs.
+add_link_options($<$<LINK_LANGUAGE:CXX>:-lstdc++>)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
