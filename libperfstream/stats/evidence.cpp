@@ -28,7 +28,7 @@ constexpr double kUnsharedCost = 4;
 constexpr double kFreedomOfOneRun = 6;
 constexpr double kSettledTail = 0.025;
 constexpr size_t kRunsToSettle = 3;
-constexpr size_t kRunsToSettleFailure = 5;
+constexpr size_t kRunsToSettleFailure = 6;  // Enough for drift to show.
 
 // One way to estimate a test's shift. Every further way is a further chance of a false alarm, which
 // `cost` pays for by multiplying the p-value.

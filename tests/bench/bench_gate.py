@@ -14,8 +14,8 @@ csv-to-subunit candidate.csv | perfstream-check --exit-zero --baseline baseline.
 
 def verdicts(suite: Suite, runs: int | None) -> dict[str, str]:
     for side in ("baseline", "candidate"):
-        Path(f"{side}.csv").write_text("test,value\n" + "".join(
-            f"{test},{value}\n" for test, pair in suite.items() for value in pair.runs[side][:runs]))
+        lines = [f"{test},{value}\n" for test in suite for value in suite[test].runs[side][:runs]]
+        Path(f"{side}.csv").write_text("test,value\n" + "".join(lines))
     table = subprocess.run(["sh", "-ec", CHECK], capture_output=True, text=True, check=True).stdout
     return {row["test"]: row["verdict"] for row in csv.DictReader(table.splitlines())}
 
