@@ -1,0 +1,29 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "web/serve.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-serve",
+                   .summary = "Serve a store's graphs and HTTP API",
+                   .example = "perfstream-serve --db perf.db --port 8080",
+                   .arguments = ""},
+                  argc, argv);
+  web::ServeOptions options{.token = std::string(Trim(Environment("PERFSTREAM_TOKEN")))};
+  command.Option("db", "DB", options.db, "the store; by default $PERFSTREAM_DB");
+  command.Option("port", "N", options.port, "by default 8080; 0 takes any free port");
+  command.Option("listen", "ADDRESS", options.address,
+                 "by default 127.0.0.1; a wider one needs $PERFSTREAM_TOKEN");
+  command.Option("allow-host", "NAME", options.allowed_hosts,
+                 "a DNS name by which browsers reach the server");
+
+  return command.Run([&] {
+    web::Serve(options, [&](const std::string& url) {
+      StandardOutput().Write("Listening on " + url + "\n");
+      StandardOutput().Flush();
+      if (options.token.empty()) Warn("uploads will be refused, since PERFSTREAM_TOKEN is not set");
+    });
+    return kExitFine;
+  });
+}

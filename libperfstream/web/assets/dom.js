@@ -1,0 +1,116 @@
+// Building elements. Text only ever becomes text nodes, so nothing from the store can be markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | undefined | (() => void)>} Attributes */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes A function listens to the event of that name.
+ * @param {(Child | Child[])[]} children
+ */
+function complete(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === 'function') element.addEventListener(name, value);
+    else if (value === true) element.setAttribute(name, '');
+    else if (value !== false && value !== undefined) element.setAttribute(name, String(value));
+  }
+  return fill(element, ...children);
+}
+
+/**
+ * Replaces the children.
+ * @template {Element} T
+ * @param {T} element
+ * @param {(Child | Child[])[]} children
+ */
+export function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat()) {
+    if (child) element.append(child);
+  }
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {(Child | Child[])[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return complete(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  return complete(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} click
+ */
+export function button(text, click) {
+  return h('button', {type: 'button', click}, text);
+}
+
+/**
+ * A labelled drop-down list.
+ * @param {string} title
+ * @param {string[][]} options Each a value and its text.
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+export function choice(title, options, chosen, choose) {
+  const list = h('select', {name: title},
+      options.map(([value, text]) => h('option', {value, selected: value === chosen}, text)));
+  list.addEventListener('change', () => choose(list.value));
+  return h('label', {class: 'choice'}, h('span', {}, title), list);
+}
+
+/**
+ * Text to take away, with a button that copies it.
+ * @param {string} text
+ */
+export function snippet(text) {
+  const code = h('pre', {}, text);
+  const copy = button('Copy', async () => {
+    // Browsers offer the clipboard only over HTTPS or on localhost.
+    getSelection()?.selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(text);
+      copy.textContent = 'Copied';
+    } catch {
+      copy.textContent = 'Selected';
+    }
+  });
+  return h('div', {class: 'snippet'}, code, copy);
+}
+
+/** @param {Record<string, string>} labels */
+export function chips(labels) {
+  return Object.entries(labels).map(
+      ([key, value]) => h('span', {class: 'chip'}, h('span', {}, `${key} `), value));
+}
+
+/**
+ * A table that scrolls sideways by itself.
+ * @param {string} title
+ * @param {Child[]} headings
+ * @param {HTMLElement} body
+ */
+export function table(title, headings, body) {
+  return h('div', {class: 'scroll', tabindex: 0, role: 'region', 'aria-label': title},
+      h('table', {}, h('thead', {}, h('tr', {}, headings)), body));
+}
+
+/** @param {unknown} error */
+export function problem(error) {
+  return h('p', {class: 'problem', role: 'alert'},
+      error instanceof Error ? error.message : String(error));
+}

@@ -1,0 +1,138 @@
+// Numbers, commits and steps, as people read them.
+
+import {h} from './dom.js';
+
+/** @typedef {import('./api.js').Place} Place */
+/** @typedef {import('./api.js').Step} Step */
+
+const ROUNDED = new Intl.NumberFormat('en', {maximumSignificantDigits: 4});
+
+export const byName = new Intl.Collator('en', {numeric: true}).compare;
+
+/** @param {number} value */
+export function number(value) {
+  const size = Math.abs(value);
+  return size >= 1e12 || (size > 0 && size < 1e-5) ? value.toExponential(2) : ROUNDED.format(value);
+}
+
+/**
+ * @param {number} value
+ * @param {string} unit
+ */
+export function quantity(value, unit) {
+  return `${number(value)}\u00a0${unit}`.trim();
+}
+
+/** @param {number} change */
+export function percent(change) {
+  if (Number.isNaN(change)) return '0%';
+  const size = Math.abs(change);
+  return `${change < 0 ? '−' : '+'}${size === Infinity ? '∞' : size.toFixed(size < 100 ? 1 : 0)}%`;
+}
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ */
+export function count(amount, noun) {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 || noun.endsWith('s') ? '' : 's'}`;
+}
+
+/** @param {string} time In ISO 8601. */
+const minute = (time) => time.slice(0, 16).replace('T', ' ');
+
+/** @param {string} text */
+export const abbreviated = (text) => (/^[0-9a-f]{12,}$/.test(text) ? text.slice(0, 8) : text);
+
+/** @param {Place} place */
+export const placeName = (place) => (place.commit ? abbreviated(place.commit) : minute(place.id));
+
+/** @param {Place} place */
+export const day = (place) => place.time?.slice(0, 10) ?? '';
+
+/**
+ * A link into the place's repository, or plain text if it names no web address.
+ * @param {Place} place
+ * @param {string} path
+ * @param {string} text
+ */
+function forgeLink(place, path, text) {
+  const repository = (place.repository ?? '').replace(/(\.git)?\/*$/, '');
+  if (!place.commit || !/^https?:\/\//.test(repository)) return h('span', {class: 'commit'}, text);
+  return h('a', {class: 'commit', href: `${repository}/${path}`, rel: 'noreferrer'}, text);
+}
+
+/** @param {Place} place */
+export function commitLink(place) {
+  return forgeLink(place, `commit/${encodeURIComponent(place.id)}`, placeName(place));
+}
+
+/**
+ * @param {Place} from
+ * @param {Place} to
+ */
+export function rangeLink(from, to) {
+  const path = `compare/${encodeURIComponent(from.id)}...${encodeURIComponent(to.id)}`;
+  const text = [from, to].map(placeName).join(to.commit ? '..' : ' to ');
+  return forgeLink(from.commit ? to : from, path, text);
+}
+
+/**
+ * "at COMMIT", or the range that holds the cause.
+ * @param {Step} step
+ */
+export function where(step) {
+  if (step.commits === 1) return ['at ', commitLink(step.to)];
+  return [step.commits ? `in ${step.commits} commits, ` : 'in ', rangeLink(step.from, step.to)];
+}
+
+/**
+ * The size, with an arrow and a word, so that colour is never the only sign.
+ * @param {Step} step
+ */
+export function badge(step) {
+  const change = Number(step.change);
+  return h('span', {class: `badge ${step.stands ? step.finding : 'moved'}`},
+      h('b', {}, `${change < 0 ? '▼' : '▲'} ${percent(change)}`), ` ${step.finding}`);
+}
+
+/** @param {Step} step */
+export function remarks(step) {
+  /** @type {(text: string, title: string) => HTMLElement} */
+  const remark = (text, title) => h('span', {class: 'remark', title}, text);
+  return [
+    ...step.suspects.map(({key, before, after}) => remark(
+        `suspect: ${key} ${before || 'unset'} → ${after || 'unset'}`, 'It changed at the same place')),
+    step.provisional && remark('provisional', 'So recent that it may yet pass'),
+    !step.stands && remark('since undone', 'The series has come back'),
+  ];
+}
+
+/** @param {string} text */
+export function shellWord(text) {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replace(/'/g, '\'\\\'\'')}'`;
+}
+
+/** @param {string} text */
+export const sqlText = (text) => `'${text.replace(/'/g, '\'\'')}'`;
+
+/** @param {number[]} values */
+export function median(values) {
+  const sorted = [...values].sort((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/**
+ * @template T, K
+ * @param {T[]} items
+ * @param {(item: T) => K} keyOf
+ */
+export function groupBy(items, keyOf) {
+  /** @type {Map<K, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,62 @@
+#include "web/overview_cache.h"
+
+#include <chrono>
+#include <utility>
+
+#include "store/store.h"
+#include "web/page_data.h"
+
+namespace perfstream::web {
+namespace {
+
+constexpr std::chrono::milliseconds kPatience{1000};
+
+std::string Marked(const std::string& object, bool stale) {
+  return (stale ? R"({"stale":true,)" : R"({"stale":false,)") + object.substr(1);
+}
+
+}  // namespace
+
+void OverviewCache::Prepare() {
+  const std::lock_guard lock(mutex_);
+  Start();
+}
+
+std::string OverviewCache::Get(const std::string& revision) {
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  std::unique_lock lock(mutex_);
+  const size_t begun_before = started_;
+  while (true) {
+    Collect();
+    if (latest_ && (latest_->revision == revision || collected_ > begun_before)) {
+      return Marked(latest_->json, false);
+    }
+    if (!next_.valid()) Start();
+    const std::shared_future<Overview> awaited = next_;
+    const bool has_fallback = latest_.has_value();
+    lock.unlock();
+    if (!has_fallback) awaited.wait();
+    const bool ready = awaited.wait_until(deadline) == std::future_status::ready;
+    lock.lock();
+    if (!ready) return Marked(latest_->json, true);
+  }
+}
+
+void OverviewCache::Start() {
+  ++started_;
+  next_ = std::async(std::launch::async, [db = db_] {
+    const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
+    // The revision first: a write in between then only costs a second reading.
+    return Overview{store->Revision(), OverviewJson(*store)};
+  });
+}
+
+// Takes the next overview if it is ready, or throws what stopped it.
+void OverviewCache::Collect() {
+  if (!next_.valid() || next_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
+  latest_ = std::exchange(next_, {}).get();
+  collected_ = started_;
+}
+
+}  // namespace perfstream::web

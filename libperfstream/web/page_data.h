@@ -1,0 +1,17 @@
+// The JSON from which the pages are drawn. assets/api.js has its types.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "store/store.h"
+
+namespace perfstream::web {
+
+// Every series of the latest commits, and their steps.
+std::string OverviewJson(Store& store);
+
+// The series of one metric, by default the test's first. Throws a Refusal if there is none.
+std::string GraphJson(Store& store, const std::string& test, std::string metric, int64_t last);
+
+}  // namespace perfstream::web

@@ -1,0 +1,285 @@
+#include "web/serve.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/plain_json.h"
+#include "formats/recognize.h"
+#include "model/stream.h"
+#include "render/escape.h"
+#include "store/remote.h"
+#include "store/store.h"
+#include "web/access.h"
+#include "web/assets.h"
+#include "web/overview_cache.h"
+#include "web/page_data.h"
+
+namespace perfstream::web {
+namespace {
+
+constexpr size_t kMaxQuestionBytes = size_t{4} << 20;
+constexpr size_t kSendBytes = size_t{64} << 10;
+constexpr int64_t kUsualCommits = 200;
+constexpr int64_t kMaxCommits = 10'000;
+
+// Lets a few requests of one kind at the store, so that no kind can use up its connections or the
+// memory, or keep the other kinds waiting.
+class Lane {
+ public:
+  Lane(int width, int patience_seconds) : free_(width), patience_(patience_seconds) {}
+
+  void lock() {
+    std::unique_lock lock(mutex_);
+    if (!freed_.wait_for(lock, patience_, [&] { return free_ > 0; })) {
+      throw Refusal(503, "the server is busy; try again");
+    }
+    --free_;
+  }
+
+  void unlock() {
+    const std::lock_guard lock(mutex_);
+    ++free_;
+    freed_.notify_one();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  int free_;
+  const std::chrono::seconds patience_;
+};
+
+Response Asset(std::string_view name) {
+  const std::string_view bytes = FindAsset(name);
+  if (bytes.empty()) throw Refusal(404, "there is no such file");
+  static const std::map<std::string_view, std::string> types = {
+      {".html", "text/html; charset=utf-8"},
+      {".css", "text/css; charset=utf-8"},
+      {".js", "text/javascript; charset=utf-8"},
+      {".svg", "image/svg+xml"}};
+  return {.type = types.at(name.substr(name.rfind('.'))), .body = std::string(bytes)};
+}
+
+void ReadUpload(std::string body, Upload& upload) {
+  const std::optional<std::string> adapter =
+      AdapterFor(std::string_view(body).substr(0, kRecognizeBytes));
+  if (adapter && adapter != "json-to-subunit") {
+    throw RequestError("the body is neither subunit nor perfstream's JSON; convert it with {}",
+                       *adapter);
+  }
+  const bool json = adapter || Trim(body).starts_with('{') || Trim(body).starts_with('[');
+  Input input = Input::FromBytes(std::move(body), "the body");
+  if (!json) {
+    ResultReader reader(std::move(input));
+    for (Result result; reader.Next(result);) upload.Add(result);
+    return;
+  }
+  bool storing = false;
+  ResultSink sink(RandomId(), "", [&](const Result& result) {
+    storing = true;
+    upload.Add(result);
+    storing = false;
+  });
+  try {
+    ReadPlainJson(input, sink);
+  } catch (const Error& error) {
+    if (storing) throw;
+    throw RequestError("{}", error.what());
+  }
+}
+
+std::string CellJson(const Cell& cell) {
+  if (cell.type == Cell::kNull) return "null";
+  if (cell.type == Cell::kText) return JsonString(cell.text);
+  // An integer may have more digits than a double.
+  if (const std::optional<int64_t> whole = ParseInteger(cell.text)) return std::to_string(*whole);
+  const std::optional<double> number = ParseNumber(cell.text);
+  return number ? JsonNumber(*number) : JsonString(cell.text);
+}
+
+std::string AnswerJson(const SqlAnswer& answer) {
+  std::vector<std::string> names;
+  for (const Column& column : answer.grid.columns) names.push_back(JsonString(column.title));
+  std::string json = fmt::format(R"({{"columns": [{}], "truncated": {}, "rows": [)",
+                                 Join(names, ", "), answer.truncated);
+  for (const std::vector<Cell>& row : answer.grid.rows) {
+    json += &row == answer.grid.rows.data() ? "\n[" : ",\n[";
+    for (const Cell& cell : row) json += (&cell == row.data() ? "" : ", ") + CellJson(cell);
+    json += ']';
+  }
+  return json + "]}\n";
+}
+
+// From the address, or from the body where it would be too long for that.
+HistoryQuery QueryOf(const Request& request) {
+  return DecodeHistoryQuery(request.method == "POST" ? request.read_body(kMaxQuestionBytes)
+                                                     : request.query);
+}
+
+class Site {
+ public:
+  Site(const ServeOptions& options, const std::vector<std::string>& names)
+      : db_(options.db),
+        access_(options.token, names),
+        held_(OpenStore(db_, IfAbsent::kCreate)),
+        overview_(db_) {}
+
+  void Prepare() { overview_.Prepare(); }
+
+  Response Answer(const Request& request) {
+    struct Route {
+      std::string_view path;
+      std::string_view methods;
+      Response (Site::*answer)(const Request&);
+    };
+    static constexpr Route kRoutes[] = {
+        {"/api/results", "POST", &Site::Record},       {"/api/query", "GET, POST", &Site::Query},
+        {"/api/history", "GET, POST", &Site::History}, {"/api/remove", "POST", &Site::Remove},
+        {"/api/revision", "GET", &Site::Revision},     {"/api/overview", "GET", &Site::Overview},
+        {"/api/series", "GET", &Site::Graph}};
+
+    access_.CheckHost(request);
+    std::string_view path = request.path;
+    if (request.method == "GET" && path == "/") return Asset("index.html");
+    if (request.method == "GET" && Consume(path, "/assets/")) return Asset(path);
+    Access::CheckSite(request);
+    const Route* route = std::ranges::find(kRoutes, path, &Route::path);
+    if (route == std::end(kRoutes)) {
+      throw Refusal(404, fmt::format("there is no route {} {}", request.method, Quote(path)));
+    }
+    if (route->methods.find(request.method) == std::string_view::npos) {
+      throw Refusal(405, fmt::format("{} takes only {}", path, route->methods));
+    }
+    return (this->*route->answer)(request);
+  }
+
+ private:
+  // A connection for each request, so that a database that restarts is found again.
+  std::unique_ptr<Store> Open() const { return OpenStore(db_, IfAbsent::kFail); }
+
+  Response Record(const Request& request) {
+    access_.CheckWriter(request);
+    Upload upload;
+    ReadUpload(request.read_body(kMaxUploadBytes), upload);
+    const std::lock_guard turn(writing_);
+    const Recorded recorded = Open()->Record(upload);
+    return {.body = fmt::format("{{\"stored\": {}, \"repeated\": {}}}\n", recorded.stored,
+                                recorded.repeated)};
+  }
+
+  Response Remove(const Request& request) {
+    access_.CheckWriter(request);
+    const HistoryQuery query = QueryOf(request);
+    if (EncodeHistoryQuery(query) == EncodeHistoryQuery({})) {
+      throw RequestError("the body selects nothing in particular, and would remove every result");
+    }
+    const std::lock_guard turn(writing_);
+    return {.body = fmt::format("{{\"removed\": {}}}\n", Open()->Remove(query))};
+  }
+
+  Response Query(const Request& request) {
+    const std::string sql =
+        request.method == "POST" ? request.read_body(kMaxQuestionBytes) : request.Parameter("sql");
+    const std::string format = request.Parameter("format");
+    if (Trim(sql).empty()) throw RequestError("there is no SQL; ask for /api/query?sql=SELECT...");
+    if (!format.empty() && format != "json" && format != "csv") {
+      throw RequestError("format is json or csv, not {}", Quote(format));
+    }
+    const std::lock_guard turn(querying_);
+    const SqlLimits limits;
+    const SqlAnswer answer = Open()->Query(sql, limits);
+    if (format != "csv") return {.body = AnswerJson(answer)};
+    // CSV has no way to say that it is incomplete.
+    if (answer.truncated) throw RequestError("the answer has more than {} rows", limits.rows);
+    return {.type = "text/csv; charset=utf-8",
+            .body = RenderGrid(answer.grid, Format::kCsv),
+            .headers = {{"Content-Disposition", "attachment; filename=perfstream.csv"}}};
+  }
+
+  Response History(const Request& request) {
+    return {.type = "application/octet-stream",
+            .stream = [this, query = QueryOf(request)](const Send& send) { Pour(query, send); }};
+  }
+
+  void Pour(const HistoryQuery& query, const Send& send) {
+    Output output = Output::ToMemory();
+    ResultWriter writer(&output);
+    try {
+      const std::lock_guard turn(reading_);
+      Open()->Read(query, [&](const Result& result) {
+        writer.Write(result);
+        if (output.buffer().size() >= kSendBytes) send(std::exchange(output.buffer(), {}));
+      });
+    } catch (const std::runtime_error& error) {
+      // The status has gone out already, so failure travels in the stream.
+      writer.Write(ErrorTest(error.what()));
+    }
+    writer.Finish();
+    send(output.buffer());
+  }
+
+  std::string CurrentRevision() {
+    const std::lock_guard turn(reading_);
+    return Open()->Revision();
+  }
+
+  Response Revision(const Request&) {
+    return {.body = "{\"revision\": " + JsonString(CurrentRevision()) + "}\n"};
+  }
+
+  Response Overview(const Request&) { return {.body = overview_.Get(CurrentRevision())}; }
+
+  Response Graph(const Request& request) {
+    const std::string given = request.Parameter("last");
+    const int64_t last = given.empty() ? kUsualCommits : ParseInteger(given).value_or(0);
+    if (last < 1 || last > kMaxCommits) {
+      throw RequestError("last is from 1 to {}, not {}", kMaxCommits, Quote(given));
+    }
+    const std::lock_guard turn(reading_);
+    return {.body =
+                GraphJson(*Open(), request.Parameter("test"), request.Parameter("metric"), last)};
+  }
+
+  const std::string db_;
+  const Access access_;
+  // SQLite folds its log into the file whenever the last connection closes, which is slow.
+  const std::unique_ptr<Store> held_;
+  OverviewCache overview_;
+  Lane writing_{2, 600};
+  Lane reading_{8, 60};
+  Lane querying_{4, 15};
+};
+
+}  // namespace
+
+void Serve(const ServeOptions& options, const std::function<void(const std::string&)>& listening) {
+  if (options.port < 0 || options.port > 65535) {
+    throw Error("--port is from 0 to 65535, not {}", options.port);
+  }
+  if (options.token.empty() && !IsLoopback(options.address)) {
+    throw Error("other machines can reach {}, so set PERFSTREAM_TOKEN to a secret first",
+                Quote(options.address));
+  }
+  std::vector<std::string> names = options.allowed_hosts;
+  for (const std::string& name : names) {
+    if (name.find('/') != name.npos) throw Error("--allow-host takes a name, not {}", Quote(name));
+  }
+  names.push_back(options.address);
+  Site site(options, names);
+
+  const bool ipv6 = options.address.find(':') != std::string::npos;
+  const std::string host = ipv6 ? "[" + options.address + "]" : options.address;
+  const auto announce = [&](int port) {
+    site.Prepare();
+    listening(fmt::format("http://{}:{}/", host, port));
+  };
+  Listen(options.address, options.port, announce,
+         [&](const Request& request) { return site.Answer(request); });
+}
+
+}  // namespace perfstream::web

@@ -1,0 +1,21 @@
+// The pages and the HTTP API. See perfstream-serve(1).
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace perfstream::web {
+
+struct ServeOptions {
+  std::string db;
+  std::string address = "127.0.0.1";
+  int port = 8080;
+  std::vector<std::string> allowed_hosts;
+  std::string token;  // without one, nothing can be written
+};
+
+// Returns after SIGINT or SIGTERM. `listening` is told the server's URL once it answers there.
+void Serve(const ServeOptions& options, const std::function<void(const std::string&)>& listening);
+
+}  // namespace perfstream::web
