@@ -6,4 +6,4 @@ cd "$(dirname "$0")/../libperfstream/web"
 export PATH=/usr/bin:$PATH NODE_PATH=/usr/share/nodejs
 
 tsc --project tsconfig.json
-eslint --max-warnings 0 assets
+eslint --format unix --max-warnings 0 assets

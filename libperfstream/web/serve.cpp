@@ -65,20 +65,7 @@ Response Asset(std::string_view name) {
   return {.type = types.at(name.substr(name.rfind('.'))), .body = std::string(bytes)};
 }
 
-void ReadUpload(std::string body, Upload& upload) {
-  const std::optional<std::string> adapter =
-      AdapterFor(std::string_view(body).substr(0, kRecognizeBytes));
-  if (adapter && adapter != "json-to-subunit") {
-    throw RequestError("the body is neither subunit nor perfstream's JSON; convert it with {}",
-                       *adapter);
-  }
-  const bool json = adapter || Trim(body).starts_with('{') || Trim(body).starts_with('[');
-  Input input = Input::FromBytes(std::move(body), "the body");
-  if (!json) {
-    ResultReader reader(std::move(input));
-    for (Result result; reader.Next(result);) upload.Add(result);
-    return;
-  }
+void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
   bool storing = false;
   ResultSink sink(RandomId(), "", [&](const Result& result) {
     storing = true;
@@ -89,8 +76,26 @@ void ReadUpload(std::string body, Upload& upload) {
     ReadPlainJson(input, sink);
   } catch (const Error& error) {
     if (storing) throw;
-    throw RequestError("{}", error.what());
+    throw RequestError("{}{}", error.what(), advice.empty() ? "" : "; " + advice);
   }
+  if (sink.count() == 0 && !advice.empty()) throw RequestError("the body: {}", advice);
+}
+
+// The bytes decide, since curl calls whatever it sends a form.
+void ReadUpload(std::string body, Upload& upload) {
+  const std::string adapter =
+      body.starts_with(subunit::kSignature)
+          ? ""
+          : AdapterFor(std::string_view(body).substr(0, kRecognizeBytes)).value_or("");
+  const bool ours = adapter == "json-to-subunit";
+  const bool json = ours || Trim(body).starts_with('{') || Trim(body).starts_with('[');
+  std::string advice = ours || adapter.empty() ? "" : "convert it with " + adapter;
+  Input input = Input::FromBytes(std::move(body), "the body");
+  if (json) return ReadJsonUpload(std::move(input), advice, upload);
+
+  ResultReader reader(std::move(input));
+  reader.SetAdvisor([&](std::string_view) { return advice; });
+  for (Result result; reader.Next(result);) upload.Add(result);
 }
 
 std::string CellJson(const Cell& cell) {

@@ -1,0 +1,155 @@
+"""perfstream-serve: 50 bots upload while others query, and the first page at 5,000 series."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import threading
+import time
+import urllib.request
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from http.client import HTTPException
+from importlib import import_module
+from typing import Any
+
+from measure import ROOT, measure, scratch, show
+
+sys.path.insert(0, str(ROOT / "tests"))
+
+TOKEN = "of-the-benchmark"
+BOTS, UPLOADS, TESTS = 50, 10, 20
+READERS = 4
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+@contextmanager
+def serving(db: str) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+    with subprocess.Popen(["perfstream-serve", "--db", db, "--port", "0"], stdout=subprocess.PIPE,
+                          text=True, env={**os.environ, "PERFSTREAM_TOKEN": TOKEN}) as process:
+        assert process.stdout
+        try:
+            yield process.stdout.readline().split()[-1], process
+        finally:
+            process.terminate()
+
+
+def ask(url: str, body: str | None = None) -> Any:
+    request = urllib.request.Request(url, body.encode() if body else None,
+                                     {"Authorization": f"Bearer {TOKEN}"})
+    with OPENER.open(request, timeout=600) as response:
+        return json.load(response)
+
+
+def crowd(name: str, db: str, kill: bool) -> list[object]:
+    """With `kill`, the server gets SIGKILL half way. Either way a new one counts what is there."""
+    acknowledged: dict[str, float] = {}
+    finished = threading.Event()
+    with serving(db) as (url, process):
+        def upload(bot: int) -> None:
+            for number in range(UPLOADS):
+                run = f"bot{bot}-{number}"
+                body = json.dumps([
+                    {"test": f"t{test}", "run": run, "metrics": [{"name": "time", "samples": [1]}],
+                     "labels": {"host": f"bot{bot}", "commit": f"c{number}"}}
+                    for test in range(TESTS)])
+                began = time.monotonic()
+                ask(url + "api/results", body)
+                acknowledged[run] = time.monotonic() - began
+                if kill and len(acknowledged) >= BOTS * UPLOADS // 2:
+                    process.kill()
+
+        def read() -> int:
+            answers = 0
+            while not finished.is_set():
+                try:
+                    ask(url + "api/query", "SELECT host, median(value) FROM results GROUP BY host")
+                except (OSError, HTTPException):
+                    if kill:
+                        break
+                    raise
+                answers += 1
+            return answers
+
+        with ThreadPoolExecutor(BOTS + READERS) as pool:
+            readers = [pool.submit(read) for _ in range(READERS)]
+            start = time.monotonic()
+            bots = [pool.submit(upload, bot) for bot in range(BOTS)]
+            errors = [error for bot in bots if (error := bot.exception())]
+            seconds = time.monotonic() - start
+            finished.set()
+        if errors and not kill:
+            raise errors[0]
+
+    with serving(db) as (url, _):
+        stored = dict(ask(url + "api/query", "SELECT run, count(*) FROM results GROUP BY run")["rows"])
+    lost = sum(run not in stored for run in acknowledged)
+    partial = sum(count != TESTS for count in stored.values())
+    if lost or partial:
+        raise SystemExit(f"{name}: {lost} acknowledged uploads lost, {partial} stored in part")
+    return [name, len(acknowledged), lost, round(len(acknowledged) / seconds),
+            statistics.median(acknowledged.values()), max(acknowledged.values()),
+            sum(reader.result() for reader in readers)]
+
+
+def write_history(series: int, commits: int) -> None:
+    """Five hosts; one test in fifty steps up by a fifth."""
+    noise = random.Random(1)
+    with open("history.csv", "w") as file:
+        file.write("test,value,unit,host,commit,commit_depth\n")
+        for commit in range(commits):
+            for index in range(series):
+                host, test = divmod(index, series // 5)
+                level = 12 if test % 50 == 0 and commit >= 20 + test // 20 else 10
+                file.write(f"t{test},{level * noise.gauss(1, 0.01):.4f},ms,h{host},c{commit},{commit + 1}\n")
+
+
+def first_page(driver: Any, series: int) -> list[object]:
+    db = f"{series}.db"
+    write_history(series, 100)
+    measure(f"csv-to-subunit history.csv | perfstream-record --db {db}")
+    peer = measure(f"perfstream-history --db {db} | perfstream-changes")
+    start = time.monotonic()
+    with serving(db) as (url, process):
+        assert len(ask(url + "api/overview")["series"]) == series
+        cold = time.monotonic() - start
+        loads = []
+        for _ in range(3):
+            driver.get("about:blank")
+            driver.get(url)
+            loads.append(driver.execute_async_script("""
+                const poll = () => (document.querySelector('#all li') ?
+                    arguments[0](performance.now()) : requestAnimationFrame(poll));
+                poll();""") / 1000)
+        key = driver.execute_script("""
+            const search = document.querySelector('input');
+            const start = performance.now();
+            search.value = 't';
+            search.dispatchEvent(new Event('input'));
+            return document.body.offsetHeight && performance.now() - start;""") / 1000
+        start = time.monotonic()
+        ask(url + "api/series?test=t0")
+        graph = time.monotonic() - start
+        with open(f"/proc/{process.pid}/status") as status:
+            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    return [series, peer.wall, cold, statistics.median(loads), key, graph, peak // 1024]
+
+
+def main() -> None:
+    with scratch(), import_module("postgres").running_postgres() as postgres:
+        show(f"{BOTS} bots upload {UPLOADS} runs of {TESTS} results each, while {READERS} clients query",
+             ["store", "acknowledged", "lost", "uploads/s", "median s", "slowest s", "queries"],
+             [crowd("SQLite", "a.db", False), crowd("SQLite, server killed", "b.db", True),
+              crowd("PostgreSQL", postgres.new_database(), False),
+              crowd("PostgreSQL, server killed", postgres.new_database(), True)])
+    with scratch(), import_module("browser").chromium() as driver:
+        show("The first page, of 100 commits in SQLite (seconds)",
+             ["series", "history | changes", "first reading", "page in Chromium", "a keystroke",
+              "one graph", "server MiB"], [first_page(driver, series) for series in (500, 5000)])
+
+
+if __name__ == "__main__":
+    main()
