@@ -27,13 +27,15 @@ std::string Array(const Items& items, const Render& render) {
   return json + "]";
 }
 
-// Numbers the configurations, so that each is sent once.
+// Numbers the configurations, with their branches, so that each is sent once.
 class Configurations {
  public:
   size_t Of(const Point& point) {
     const Labels labels = point.labels.Configuration();
-    const auto [found, added] = indices_.try_emplace(std::string(labels.bytes()), all_.size());
-    if (added) all_.push_back(labels);
+    const std::string_view branch = point.labels.Get(label::kBranch);
+    const auto [found, added] =
+        indices_.try_emplace(std::string(branch) + '\0' + std::string(labels.bytes()), all_.size());
+    if (added) all_.push_back(labels.With(label::kBranch, branch));
     return found->second;
   }
   std::string Json() const { return Array(all_, LabelsJson); }

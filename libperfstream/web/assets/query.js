@@ -62,7 +62,7 @@ function showResult(target, result, view, repository) {
             draw();
           })),
       chosen ? h('section', {class: 'card graph'}, note, h('div', {class: 'canvas'}, canvas)) :
-          result.rows.length > 0 && h('p', {class: 'faint'}, 'For a graph, select a number and something to draw it against.'),
+          result.rows.length > 0 && h('p', {class: 'faint'}, 'For a graph, select a number and another column.'),
       rowTable(result, repository));
   draw();
 }

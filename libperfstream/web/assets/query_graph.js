@@ -150,7 +150,7 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
   }));
 
   const unit = notes.find(({name, distinct}) => name === 'unit' && distinct === 1);
-  const measure = valueAxis([ys.length === 1 && ys[0].name, unit && `(${keyOf(given[0], [unit])})`].filter(Boolean).join(' '));
+  const measure = valueAxis(`${ys.length === 1 ? ys[0].name : ''} ${unit ? `(${given[0][unit.index]})` : ''}`.trim());
   const across = named ? categoryAxis(x.name, names, bars) : continuousAxis(x, rows.map(position));
   const height = Math.min(names.length * (12 + 14 * datasets.length) + 110, 6000);
   canvas.parentElement?.style.setProperty('height', bars ? `${height}px` : '');

@@ -42,12 +42,15 @@ function arrange(graph, view) {
   const by = view.get('by');
   const wanted = view.labels;
   const mixedUnits = graph.series.some((series) => series.unit !== graph.series[0].unit);
+  const commits = graph.places.some(({commit}) => commit);
   const chosen = graph.series.flatMap(({labels, unit, points}) => points
       .filter((point) => matches(graph.configurations[point.configuration], wanted))
       .map((point) => {
         const parts = by ? [`${by} ${graph.configurations[point.configuration][by] ?? 'unset'}`] :
             Object.entries(labels).map((pair) => pair.join(' '));
-        return {point, unit, name: [...parts, ...(mixedUnits ? [unit] : [])].join(', ') || 'all runs'};
+        if (mixedUnits) parts.push(unit);
+        if (commits && !graph.places[point.place].commit) parts.push('no commit');
+        return {point, unit, name: parts.join(', ') || 'all runs'};
       }));
   const used = [...new Set(chosen.map(({point}) => point.place))].sort((a, b) => a - b);
   const positions = new Map(used.map((place, position) => [place, position]));
