@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include "base/error.h"
 #include "base/number.h"
@@ -161,7 +162,7 @@ Response Answer(const Handler& handler, const Request& request) {
 
 class Server : public httplib::Server {
  public:
-  explicit Server(const Handler& handler) : handler_(handler) {
+  explicit Server(const web::Handler& handler) : handler_(handler) {
     new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
     // One request a connection: no idle browser holds a thread, and no unread body can pass for
     // the next request.
@@ -230,7 +231,7 @@ class Server : public httplib::Server {
     Deliver(std::move(response), to);
   }
 
-  const Handler& handler_;
+  const web::Handler& handler_;
 };
 
 std::string ValueIn(const std::map<std::string, std::string>& map, const std::string& key) {

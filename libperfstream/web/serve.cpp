@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/number.h"
