@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "web/serve.h"
