@@ -15,11 +15,9 @@
 #include "model/stream.h"
 #include "store/finder.h"
 #include "store/recorder.h"
+#include "store/remote.h"
 #include "store/schema.h"
 #include "store/untrusted.h"
-#if __has_include("store/remote.h")
-#include "store/remote.h"
-#endif
 
 namespace perfstream {
 namespace {
@@ -279,9 +277,7 @@ std::unique_ptr<sql::Connection> Connect(const std::string& db, bool create) {
 std::unique_ptr<Store> OpenStore(const std::string& db, IfAbsent if_absent) {
   const std::string place = GivenOrDefault(db);
   if (place.empty()) throw Error("name the store with --db, or in $PERFSTREAM_DB");
-#if __has_include("store/remote.h")
   if (place.starts_with("http://") || place.starts_with("https://")) return OpenRemoteStore(place);
-#endif
   const bool create = if_absent == IfAbsent::kCreate;
   std::unique_ptr<sql::Connection> connection = Connect(place, create);
   if (connection && (create || sql::SchemaVersion(*connection) > 0)) {

@@ -289,6 +289,25 @@ def test_an_empty_store_shows_a_command_that_fills_it(page):
         assert "12.1 ms" in page.texts(".graph tbody")[0]
 
 
+def test_a_halide_benchmark_reports_through_the_header_to_the_graph(page):
+    need("/usr/include/halide14/Halide.h")
+    sh(f"cmake -S '{ROOT}/examples/halide' -B build && cmake --build build", timeout=900)
+    with serving("perf.db") as server:
+        for number, change in enumerate(["", "", "DROP_SCHEDULE=1"]):
+            labels = ",".join(map("=".join, {**at_commit(number), "host": "bot"}.items()))
+            sh(f"{change} build/blur", env={"PERFSTREAM_REPORT": server.url.rstrip("/"),
+                                            "PERFSTREAM_TOKEN": TOKEN, "PERFSTREAM_LABELS": labels})
+        seconds = [row[0] for row in server.rows("SELECT value FROM results ORDER BY commit_depth")]
+        server.overview()
+        page.open(server.url)
+        page.follow(page.named("blur"))
+        drawn = page.run(f"return {CHART}.data.datasets[0].data.map(point => point.y)")
+        factor = {"s": 1, "ms": 1e3, "µs": 1e6}[page.run(f"return {CHART}.scales.y.options.title.text")]
+        assert page.lines() == {"host bot": 3}
+        assert drawn == pytest.approx([value * factor for value in seconds])
+        assert page.one(".flag a").get_attribute("href") == f"{REPOSITORY}/commit/{COMMITS[2]}"
+
+
 def test_users_text_stays_text(page):
     name = "<img src=x> it's \"$(a)\" &b=#c?% *"
     with serving("perf.db") as server:

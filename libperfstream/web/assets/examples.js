@@ -1,6 +1,6 @@
 // What the query page offers to start from. All of it runs on SQLite and on PostgreSQL.
 
-import {sqlText} from './format.js';
+import {sqlLabel, sqlText} from './format.js';
 
 export const COLUMNS = new Map([
   ['test', 'the test’s id'],
@@ -27,21 +27,21 @@ export const COLUMNS = new Map([
 ]);
 
 /**
- * Worked examples about a result that the store really has.
- * @param {string} test
- * @param {string} metric
- * @param {import('./api.js').Labels} labels
+ * Worked examples about a series that the store really has.
+ * @param {{test: string, metric: string, labels?: import('./api.js').Labels}} subject
+ * @param {boolean} commits Whether results have them.
  */
-export function examples(test, metric, labels) {
+export function examples({test, metric, labels = {}}, commits) {
   const series = `test = ${sqlText(test)} AND metric = ${sqlText(metric)}`;
-  const host = labels.host ? `\n  AND host = ${sqlText(labels.host)}` : '';
-  const place = labels.commit ? 'commit_id' : 'time';
-  const order = labels.commit ? 'min(commit_depth), min(commit_time), min(time)' : 'time';
+  const machine = Object.entries(labels).map(([key, value]) => `${sqlLabel(key)} = ${sqlText(value)} AND `).join('');
+  const place = commits ? 'commit_id' : 'time';
+  const order = commits ? 'min(commit_depth), min(commit_time), min(time)' : 'time';
   return [{
     title: 'When did this get slow on this host?',
     sql: `SELECT ${place}, median(value) AS value, unit
 FROM results
-WHERE ${series}${host} AND pr IS NULL
+WHERE ${series}
+  AND ${machine}pr IS NULL
 GROUP BY ${place}, unit
 ORDER BY ${order}`,
   }, {
@@ -60,11 +60,12 @@ WHERE ratio > 0
 GROUP BY test
 ORDER BY percent`,
   }, {
-    title: 'One test on every host, over time',
-    sql: `SELECT time, host, value, unit, commit_id
+    title: 'One test on every host, day by day',
+    sql: `SELECT substr(CAST(time AS text), 1, 10) AS day, host, median(value) AS value, unit
 FROM results
 WHERE ${series} AND pr IS NULL
-ORDER BY time`,
+GROUP BY day, host, unit
+ORDER BY day, host`,
   }, {
     title: 'Which tests take the most?',
     sql: `SELECT test, host, median(value) AS value, unit

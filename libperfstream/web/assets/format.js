@@ -116,6 +116,9 @@ export function shellWord(text) {
 /** @param {string} text */
 export const sqlText = (text) => `'${text.replace(/'/g, '\'\'')}'`;
 
+/** @param {string} key */
+export const sqlLabel = (key) => (['host', 'device', 'branch'].includes(key) ? key : `labels->>${sqlText(key)}`);
+
 /** @param {number[]} values */
 export function median(values) {
   const sorted = [...values].sort((a, b) => a - b);

@@ -16,7 +16,7 @@ const SERIES_AT_ONCE = 50;
 const size = (change) => Math.min(Math.abs(Number(change.change)), Number.MAX_VALUE);
 
 /** @type {(a: Change, b: Change) => number} */
-const worstFirst = (a, b) => Number(b.stands) - Number(a.stands) || size(b) - size(a);
+export const worstFirst = (a, b) => Number(b.stands) - Number(a.stands) || size(b) - size(a);
 
 /**
  * @param {Summary} series
@@ -124,8 +124,8 @@ function welcome() {
   const result = '{"test": "hello", "metrics": [{"name": "time", "unit": "ms", "samples": [12.1]}]}';
   return {title: 'No series yet', content: [h('section', {class: 'card welcome'},
       h('h1', {}, 'No series yet'),
-      h('p', {}, 'Record a benchmark, then reload this page. From any machine, with the server’s ',
-          h('code', {}, 'PERFSTREAM_TOKEN'), ' in the environment:'),
+      h('p', {}, 'Start the server with a secret in ', h('code', {}, 'PERFSTREAM_TOKEN'),
+          '. With the same in your shell, record a benchmark, then reload this page:'),
       snippet('perfstream-run --command ./my-benchmark | perfstream-label --git --host |\n' +
           `  perfstream-record --db ${shellWord(address)}`),
       h('p', {}, 'Or send one result by hand:'),

@@ -4,6 +4,7 @@ import {apiUrl, ask, link} from './api.js';
 import {button, choice, fill, h, problem, table} from './dom.js';
 import {COLUMNS, examples} from './examples.js';
 import {commitLink, count} from './format.js';
+import {worstFirst} from './overview.js';
 import {destroyCharts} from './plot.js';
 import {describe, drawRows, plan} from './query_graph.js';
 
@@ -67,6 +68,15 @@ function showResult(target, result, view, repository) {
   draw();
 }
 
+/** The series that got worst lately, unless finding it would keep the user waiting. */
+async function worstSeries() {
+  /** @type {import('./api.js').Overview | undefined} */
+  const data = await Promise.race(
+      [ask('overview').catch(() => undefined), new Promise((resolve) => setTimeout(resolve, 500))]);
+  const worst = data?.changes.flat().filter(({finding}) => finding === 'worse').sort(worstFirst)[0];
+  return worst && data?.series[worst.series];
+}
+
 /** @param {Rows} sample */
 function schema(sample) {
   return h('details', {class: 'card aside', open: innerWidth > 900},
@@ -87,9 +97,12 @@ export async function queryPage(view) {
   const row = Object.fromEntries(sample.columns.map((name, i) => [name, sample.rows[0]?.[i]]));
   /** @type {import('./api.js').Labels} */
   const labels = JSON.parse(String(row.labels ?? '{}'));
-  const worked = examples(String(row.test ?? 'local_laplacian'), String(row.metric ?? 'time'), labels);
+  const subject = await worstSeries() ?? {test: String(row.test ?? 'local_laplacian'),
+    metric: String(row.metric ?? 'time'), labels: labels.host ? {host: labels.host} : undefined};
+  const worked = examples(subject, 'commit' in labels);
 
-  const editor = h('textarea', {name: 'sql', 'aria-label': 'SQL', spellcheck: 'false', autocapitalize: 'off'});
+  const editor = h('textarea', {name: 'sql', 'aria-label': 'SQL', spellcheck: 'false', autocapitalize: 'off',
+    wrap: innerWidth < 640 && 'off'});
   editor.value = view.get('sql') || worked[0].sql;
   const fit = () => {
     editor.rows = Math.min(Math.max(editor.value.split('\n').length + 1, 6), 24);

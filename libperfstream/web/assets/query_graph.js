@@ -164,7 +164,7 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
       interaction: {mode: 'nearest', intersect: bars},
       scales: bars ? {x: measure, y: across} : {x: across, y: measure},
       plugins: {
-        legend: {display: datasets.length > 1, align: 'start', labels: {boxWidth: 28, boxHeight: bars ? 12 : 0,
+        legend: {display: datasets.length > 1, position: 'bottom', labels: {boxWidth: 28, boxHeight: bars ? 12 : 0,
           usePointStyle: type === 'scatter'}},
         tooltip: {displayColors: false, callbacks: {
           title: (/** @type {any[]} */ [item]) => keyOf(item.raw.row, [x]),

@@ -3,7 +3,7 @@
 import {ask, link} from './api.js';
 import {button, choice, fill, h, snippet, table} from './dom.js';
 import {badge, byName, commitLink, count, day, groupBy, median, number, percent, placeName, quantity,
-  rangeLink, remarks, shellWord, sqlText, where} from './format.js';
+  rangeLink, remarks, shellWord, sqlLabel, sqlText, where} from './format.js';
 import {labelFilters, matches, varyingKeys} from './labels.js';
 import {MAX_LINES, swatch} from './plot.js';
 import {Timeline} from './timeline.js';
@@ -94,8 +94,8 @@ function rangeCard({places, lines, picks}, {test, metric}, clear) {
   const moves = lines.flatMap((line, index) => {
     const [a, b] = picks.map((position) => line.at.get(position)?.value);
     if (a === undefined || b === undefined) return [];
-    return h('li', {}, swatch(index), `${line.name}: ${quantity(a, line.unit)} → ${quantity(b, line.unit)} `,
-        h('b', {}, percent((100 * (b - a)) / Math.abs(a))));
+    return h('li', {}, h('span', {}, swatch(index), line.name), h('span', {class: 'number'},
+        `${quantity(a, line.unit)} → ${quantity(b, line.unit)}`, h('b', {}, percent((100 * (b - a)) / Math.abs(a)))));
   });
   return h('section', {class: 'card range'},
       h('div', {class: 'heading'}, h('h2', {}, 'Picked range'), rangeLink(from, to),
@@ -131,21 +131,20 @@ function stepList(lines, pick) {
  * @param {View} view
  */
 function sqlOf(graph, view) {
-  const column = (/** @type {string} */ key) => (key === 'host' ? key : `labels->>${sqlText(key)}`);
   const keys = view.get('by') ? [view.get('by')] :
       [...new Set(graph.series.flatMap((series) => Object.keys(series.labels)))];
-  const named = keys.map((key) => (key === 'host' ? key : `${column(key)} AS "${key.replace(/"/g, '""')}"`));
+  const named = keys.map((key) => (sqlLabel(key) === key ? key : `${sqlLabel(key)} AS "${key.replace(/"/g, '""')}"`));
   const place = graph.places.some(({commit}) => commit) ? 'commit_id' : 'time';
   const conditions = [
     `test = ${sqlText(view.get('test'))} AND metric = ${sqlText(graph.series[0].metric)}`,
-    ...Object.entries(view.labels).map(([key, value]) => `${column(key)} = ${sqlText(value)}`),
+    ...Object.entries(view.labels).map(([key, value]) => `${sqlLabel(key)} = ${sqlText(value)}`),
     'value IS NOT NULL AND pr IS NULL AND labels->>\'dirty\' IS NULL',
   ];
   return [
     `SELECT ${[place, ...named, 'unit', 'median(value) AS value'].join(', ')}`,
     'FROM results',
     `WHERE ${conditions.join('\n  AND ')}`,
-    `GROUP BY ${[place, ...keys.map(column), 'unit'].join(', ')}`,
+    `GROUP BY ${[place, ...keys.map(sqlLabel), 'unit'].join(', ')}`,
     `ORDER BY ${place === 'time' ? place : 'min(commit_depth), min(commit_time), min(time)'}`,
   ].join('\n');
 }
