@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,13 +22,16 @@ Input Convert(std::string_view adapter, const std::string& path, std::string_vie
   std::vector<std::string> arguments(words.begin(), words.end());
   arguments.insert(arguments.end(), {"--", path});
   Captured done = Capture(arguments, bytes);
+  if (done.output.empty()) {
+    throw Error("{}: {} ended with status {}: {}", path, words[0], done.status, Trim(done.errors));
+  }
   WriteStandardError(done.errors);
-  if (done.output.empty()) throw Error("{}: {} ended with status {}", path, words[0], done.status);
   return Input::FromBytes(std::move(done.output), std::string(words[0]));
 }
 
 Input Import(const std::string& path) {
   if (IsDirectory(path)) return Convert(AdapterForFolder(path), path, "");
+  if (path == "-" && isatty(STDIN_FILENO)) throw Error("no input: name a file, or pipe one in");
   Input input = Input::Open(path);
   const std::string_view start = input.Peek(kRecognizeBytes);
   if (start.starts_with(subunit::kSignature)) return input;
@@ -54,6 +58,8 @@ int main(int argc, char** argv) {
       try {
         ResultReader in(Import(path));
         for (Result result; in.Next(result);) out.Write(result);
+      } catch (const OutputError&) {
+        throw;
       } catch (const Error& error) {
         Warn(error.what());
         out.Write(ErrorTest(error.what()));

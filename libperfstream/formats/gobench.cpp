@@ -44,6 +44,7 @@ class TextReader {
   void Read(std::string_view line) {
     const bool indented = line.starts_with("    ") || line.starts_with('\t');
     if (!indented) Release();
+    said_fail_ = said_fail_ || line.starts_with("panic: ");
     if (line.find("--- ") != line.npos && ReadOutcome(line)) return;
     if (!ReadFraming(line) && !ReadResult(line) && (indented || line.starts_with("panic: "))) {
       Note(line);
@@ -94,7 +95,8 @@ class TextReader {
   bool ReadEnding(Fields words) {
     const bool failed = words[0] == "FAIL";
     if (words.size() == 1 && (failed || words[0] == "PASS")) {
-      said_fail_ = said_fail_ || (failed && open_);
+      // A last FAIL only repeats that of an earlier package.
+      said_fail_ = said_fail_ || (failed && (open_ || !earlier_failed_));
       open_ = false;
       return true;
     }
@@ -234,6 +236,7 @@ class TextReader {
       Explain(result, notes_.empty() ? "go test failed" : notes_);
       sink_.Add(std::move(result), 0);
     }
+    earlier_failed_ = earlier_failed_ || said_fail_ || failed_;
     package_.clear();
     notes_.clear();
     open_ = said_fail_ = failed_ = started_ = false;
@@ -253,6 +256,7 @@ class TextReader {
   std::map<int64_t, Labels> by_processors_;
   std::map<std::string, Better> directions_;
   size_t last_result_line_ = 0;
+  bool earlier_failed_ = false;
 
   std::string package_;
   bool open_ = false;       // its header has come, but not PASS or FAIL

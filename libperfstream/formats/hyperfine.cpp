@@ -1,5 +1,7 @@
 #include "formats/hyperfine.h"
 
+#include <algorithm>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common.h"
@@ -78,59 +80,78 @@ void AddEntry(const Json& entry, RunCounter& runs, ResultSink& sink) {
   }
 }
 
-Result ReadRow(const LineReader& lines, const std::vector<std::string>& header,
-               const std::vector<std::string>& fields) {
-  std::vector<Label> parameters;
-  std::map<std::string, std::optional<double>> figures;
-  for (size_t i = 1; i < header.size(); ++i) {
-    std::string_view column = header[i];
-    if (Consume(column, "parameter_")) {
-      parameters.push_back({std::string(column), fields[i]});
-      continue;
-    }
-    figures[header[i]] = ParseNumber(ReplaceAll(fields[i], ",", "."));
-    if (!figures[header[i]] && column != "stddev") {
-      throw lines.ErrorHere(fmt::format("{} should be a number, not {}", column, Quote(fields[i])));
-    }
-  }
-  return Summarised(TestId(fields[0].empty() ? "(empty)" : fields[0], parameters),
-                    [&](const std::string& column) { return figures[column]; });
-}
+// Reads the CSV tables among other text.
+class TableReader {
+ public:
+  explicit TableReader(Input& input) : lines_(input) {}
 
-// Reads the tables among other text.
-void ReadTables(Input& input, ResultSink& sink) {
-  LineReader lines(input);
-  RunCounter runs;
-  std::vector<std::string> header;
-  std::vector<std::string> fields;
-  std::string scratch;
-  char delimiter = ',';
-  for (std::string_view line; lines.Next(line);) {
-    line = CleanLogLine(line, scratch);
-    for (const char candidate : {',', ';', '\t'}) {
-      if (SplitCsv(Lower(line), candidate, fields) && fields.size() > 2 && fields[0] == "command" &&
-          fields[1] == "mean") {
-        delimiter = candidate;
-        SplitCsv(line, candidate, header);
-        for (std::string& column : header) {
-          if (!column.starts_with("parameter_")) column = Lower(column);
-        }
-        line = {};
-      }
+  void Read(ResultSink& sink) {
+    RunCounter runs;
+    for (std::string_view line; lines_.Next(line);) {
+      line = CleanLogLine(line, scratch_);
+      const bool blank = line.find_first_not_of(",; \t\"") == line.npos;
+      if (blank || ReadHeader(line) || header_.empty()) continue;
+      if (line.find(delimiter_) == line.npos && !line.starts_with('"')) continue;
+      Result result = ResultOf(ReadFields(std::string(line)));
+      const uint64_t run = runs.Next(result.test);
+      sink.Add(std::move(result), run);
     }
-    while (!header.empty() && header.back().empty()) header.pop_back();
-    if (header.empty() || line.find(delimiter) == line.npos) continue;
-    if (line.find_first_not_of(",; \t\"") == line.npos) continue;
-    const bool closed = SplitCsv(line, delimiter, fields);
-    while (fields.size() > header.size() && fields.back().empty()) fields.pop_back();
-    if (!closed || fields.size() != header.size()) {
-      throw lines.ErrorHere(fmt::format("expected {} on one line", Count(header.size(), "field")));
-    }
-    Result result = ReadRow(lines, header, fields);
-    const uint64_t run = runs.Next(result.test);
-    sink.Add(std::move(result), run);
   }
-}
+
+ private:
+  bool ReadHeader(std::string_view line) {
+    std::vector<std::string> fields;
+    for (const char delimiter : {',', ';', '\t'}) {
+      SplitCsv(line, delimiter, fields);
+      for (std::string& column : fields) {
+        if (!column.starts_with("parameter_")) column = Lower(Trim(column));
+      }
+      if (!std::ranges::count(fields, "command") || !std::ranges::count(fields, "mean")) continue;
+      while (fields.back().empty()) fields.pop_back();
+      header_ = std::move(fields);
+      delimiter_ = delimiter;
+      return true;
+    }
+    return false;
+  }
+
+  // A quoted command can span lines.
+  std::vector<std::string> ReadFields(std::string row) {
+    size_t quotes = std::ranges::count(row, '"');
+    for (std::string_view line; quotes % 2 == 1 && lines_.Next(line);) {
+      quotes += std::ranges::count(line, '"');
+      row.append("\n").append(CleanLogLine(line, scratch_));
+    }
+    std::vector<std::string> fields;
+    const bool closed = SplitCsv(row, delimiter_, fields);
+    while (fields.size() > header_.size() && fields.back().empty()) fields.pop_back();
+    if (closed && fields.size() == header_.size()) return fields;
+    throw lines_.ErrorHere("expected " + Count(header_.size(), "field"));
+  }
+
+  Result ResultOf(const std::vector<std::string>& fields) const {
+    std::vector<Label> parameters;
+    std::map<std::string, std::string> cells;
+    for (size_t i = 0; i < header_.size(); ++i) {
+      std::string_view column = header_[i];
+      if (Consume(column, "parameter_")) parameters.push_back({std::string(column), fields[i]});
+      cells[header_[i]] = fields[i];
+    }
+    if (cells["command"].empty()) throw lines_.ErrorHere("the command is empty");
+    return Summarised(TestId(cells["command"], parameters), [&](const std::string& column) {
+      // hyperfine writes no thousands, so a comma is a spreadsheet's decimal mark.
+      const std::optional<double> number = ParseNumber(ReplaceAll(cells[column], ",", "."));
+      if (number || (cells[column].empty() && column != "mean")) return number;
+      throw lines_.ErrorHere(
+          fmt::format("{} should be a number, not {}", column, Quote(cells[column])));
+    });
+  }
+
+  LineReader lines_;
+  std::string scratch_;
+  std::vector<std::string> header_;
+  char delimiter_ = ',';
+};
 
 }  // namespace
 
@@ -140,7 +161,7 @@ void ReadHyperfine(Input& input, ResultSink& sink) {
                        text.find("\"results\" :") != text.npos ||
                        text.find("\"times\"") != text.npos;
   Input again = Input::FromBytes(std::move(text), input.name());
-  if (!is_json) return ReadTables(again, sink);
+  if (!is_json) return TableReader(again).Read(sink);
   JsonReader reader(again, {"results", "exit_codes"});
   RunCounter runs;
   for (Json document; reader.Next(document);) {

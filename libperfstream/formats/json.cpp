@@ -358,6 +358,10 @@ bool JsonReader::NextLine() {
 bool JsonReader::SkipToValue() {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t,;"), rest_.size()));
   if (StartsObject(rest_) || StartsArray(rest_) || rest_.starts_with("[[[")) return true;
+  // Such as {test: 1}, with its quotes lost or curled.
+  const auto mentioned = [&](const std::string& key) { return rest_.find(key) != kNowhere; };
+  const bool braced = rest_.starts_with('{') && rest_.find(':') < rest_.find('}');
+  if (braced && std::ranges::any_of(keys_, mentioned)) return true;
   const size_t key = rest_.starts_with("window.BENCHMARK_DATA") ? rest_.size() : FindKey();
   if (key == kNowhere) return false;
   const size_t brace = rest_.substr(0, key).find('{');

@@ -43,7 +43,6 @@ constexpr Signature kSignatures[] = {
     {"glmark2-to-subunit", {"glmark2 Score:"}},
     {"gobench-to-subunit", {"\ngoos: ", "\ngoarch: "}},
     {"gobench-to-subunit", {"\nBenchmark", " ns/op"}},
-    {"hyperfine-to-subunit", {"\ncommand,mean,stddev,median,"}},
     {"log-to-subunit --preset cargo-bench", {" bench: ", " ns/iter"}},
     {"log-to-subunit --preset criterion", {"time:[", "s]"}},
     {"log-to-subunit --preset catch2", {"benchmark name", " samples", " iterations"}},
@@ -104,16 +103,16 @@ bool Matches(const Signature& signature, std::string_view text) {
   });
 }
 
-// Whether one of the first lines names the columns `test` and `value`.
-bool HasCsvHeader(std::string_view text) {
+// Whether one of the first lines names both columns.
+bool HasColumns(std::string_view text, const std::string& one, const std::string& other) {
   constexpr size_t kLines = 20;
   const std::vector<std::string_view> lines = Split(text, '\n');
   for (size_t i = 0; i < std::min(lines.size(), kLines); ++i) {
     std::string line = " " + Lower(lines[i]) + " ";
     std::ranges::replace_if(
         line, [](char c) { return c == ',' || c == ';' || c == '"' || c == '|'; }, ' ');
-    if (line.find(" test ") != std::string::npos && line.find(" value ") != std::string::npos &&
-        line.find(':') == std::string::npos) {
+    if (line.find(" " + one + " ") != std::string::npos &&
+        line.find(" " + other + " ") != std::string::npos && line.find(':') == std::string::npos) {
       return true;
     }
   }
@@ -125,7 +124,7 @@ bool HasCsvHeader(std::string_view text) {
 std::optional<std::string> AdapterFor(std::string_view start) {
   const std::string text = Normalise(start);
   // A table's cells can hold any other format's words, so its first line has the first say.
-  if (HasCsvHeader(std::string_view(text).substr(0, text.find('\n', 1))) &&
+  if (HasColumns(std::string_view(text).substr(0, text.find('\n', 1)), "test", "value") &&
       start.substr(0, start.find('\n')).find_first_of(",;\t") != std::string_view::npos) {
     return "csv-to-subunit";
   }
@@ -135,7 +134,8 @@ std::optional<std::string> AdapterFor(std::string_view start) {
   for (const Signature& signature : kConsoles) {
     if (Matches(signature, text)) return std::string(signature.command);
   }
-  if (HasCsvHeader(text)) return "csv-to-subunit";
+  if (HasColumns(text, "test", "value")) return "csv-to-subunit";
+  if (HasColumns(text, "command", "mean")) return "hyperfine-to-subunit";
   return std::nullopt;
 }
 

@@ -1,0 +1,34 @@
+#include "cli/hinted_adapter.h"
+#include "formats/ctest.h"
+#include "process/program.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "ctest-to-subunit",
+                   .summary = "Read CTest's measurements, and the figures in its tests' output",
+                   .example = "ctest --test-dir build -T Test --test-output-size-passed 1000000\n"
+                              "ctest-to-subunit build | perfstream-table",
+                   .arguments = "[FILE|FOLDER...]"},
+                  argc, argv);
+  LogRules::Sources sources;
+  command.Option("rules", "FILE", sources.files, "read the tests' output by these rules");
+  command.Option("preset", "NAME", sources.presets,
+                 "or by this preset; by default, by all of them");
+
+  std::optional<OutputRules> rules;
+  const auto read = [&](Input& input, ResultSink& sink, MetricHints& hints) {
+    if (!rules) {
+      sources.preset_directory = DataDirectory() + "/presets";
+      const bool chosen = !sources.files.empty() || !sources.presets.empty();
+      if (!chosen) sources.presets = PresetNames(sources.preset_directory);
+      rules = OutputRules{LogRules(sources), chosen};
+    }
+    ReadCtest(*rules, input, sink, hints);
+  };
+  return RunHintedAdapter(command,
+                          {.suite = "ctest",
+                           .expected = "the Test.xml that 'ctest -T Test' writes",
+                           .locate = FindTestXml},
+                          read);
+}

@@ -1,0 +1,97 @@
+"""Recognising formats, and what holds for every tool's result file however it was saved."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from support import SAMPLES, results, sh
+
+FILES = {"gbench/all.json": "gbench", "gbench/all.txt": "gbench", "jmh/modes.json": "jmh",
+         "hyperfine/parameter-scan.json": "hyperfine", "hyperfine/two-commands.csv": "hyperfine",
+         "gobench/verbose-cpu.txt": "gobench", "gobench/test2json.jsonl": "gobench",
+         "pytest-benchmark/with-data.json": "pytest-benchmark", "ctest/junit.xml": "junit",
+         "ctest/Test-compressed.xml": "ctest", "junit/mir_performance_tests.xml": "junit",
+         "json/bencher.json": "json", "json/custom.json": "json", "json/data.js": "json"}
+
+
+def each_line(before, text, after=""):
+    return "".join(f"{before}{line}{after}\n" for line in text.splitlines()).encode()
+
+
+SAVED = {
+    "notepad": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "actions": lambda text: each_line("2026-05-10T08:30:00.1234567Z ", text),
+    "jenkins": lambda text: each_line("[2026-05-10T08:30:00.123Z] \x1b[32m", text, "\x1b[0m"),
+    "log": lambda text: f"+ ./bench <in\n[1/2] {{x}}\n{text}\n[done] a < b\n".encode()}
+
+
+def without_ids(stream):
+    return [{**result, "run": None} for result in results(stream)]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_import_gives_what_the_adapter_does_however_the_file_was_saved(name):
+    path = SAMPLES / name
+    direct = sh(f"{FILES[name]}-to-subunit {path}").stream
+    assert results(sh(f"perfstream-import {path}").stream) == results(direct)
+    wanted = without_ids(direct)
+    for way, save in SAVED.items():
+        assert without_ids(sh("perfstream-import", save(path.read_text())).stream) == wanted, way
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(("json", "xml", "js"))])
+def test_a_cut_file_is_an_error_and_a_damaged_one_no_crash(name):
+    data = (SAMPLES / name).read_bytes().rstrip()
+    rng = random.Random(name)
+    for _ in range(5):
+        at = rng.randrange(len(data))
+        sh(f"{FILES[name]}-to-subunit", data[:at], status=2)
+        damaged = data[:at] + rng.randbytes(2) + data[at + rng.randrange(40):]
+        assert sh(f"{FILES[name]}-to-subunit", damaged, status=None).status in (0, 2)
+
+
+@pytest.mark.parametrize("adapter", sorted(set(FILES.values())))
+def test_input_without_results_says_what_was_expected(adapter):
+    for text in "", "Segmentation fault\n":
+        done = sh(f"{adapter}-to-subunit", text, status=2)
+        assert "; expected " in done.err
+        sh("perfstream-table", done.stream, status=2)
+
+
+@pytest.mark.parametrize("name, advice", [
+    ("hyperfine/two-commands.txt", "--export-json"), ("jmh/console.txt", "-rf json"),
+    ("pytest-benchmark/console.txt", "--benchmark-json"), ("ctest/console.log", "-T Test")])
+def test_a_console_says_how_to_get_the_file(name, advice):
+    assert advice in sh(f"perfstream-import {SAMPLES / name}", status=2).err
+
+
+@pytest.mark.parametrize("text, adapter", [
+    ("Test;Value\nblur;1,5\n", "csv-to-subunit"),
+    ("test,value\nglmark2 Score:,1\n", "csv-to-subunit"),
+    ('{"test":"a","status":"fail"}', "json-to-subunit"),
+    ('building\n{ "test" : "a", "metrics" : [ ] }', "json-to-subunit"),
+    ("[build] use-vbo=true: FPS: 303 FrameTime: 3.303 ms\n", "glmark2-to-subunit"),
+    ('"glmark2 -b build","glmark2"\n"[build] <default>","145"\n', "glmark2-to-subunit"),
+    ("<?xml version='1.0'?>\n<glmark2>\n", "glmark2-to-subunit"),
+    ("[--:--:--][][] START   Build\n", "bst-to-subunit"),
+    ("Manually-tuned time: 1.2ms\n", "--preset halide"),
+    ("[2026-12-25 08:27:26.215344] <information> mirserver: Starting\n", "--preset mir"),
+    ("\nreal\t0m0.870s\nuser\t0m0.573s\nsys\t0m0.009s\n", "--preset time"),
+    ("558.41,msec,task-clock,558414651,100.00\n", "--preset perf-stat"),
+    ("test sum ... bench:       1,234 ns/iter (+/- 5)\n", "--preset cargo-bench"),
+    ("fib 20    time:   [26.0 us 26.2 us 26.5 us]\n", "--preset criterion"),
+    ("benchmark name     samples    iterations    estimated\n", "--preset catch2")])
+def test_a_filter_names_the_adapter(text, adapter):
+    assert adapter in sh("perfstream-select --test '*'", text, status=2).err
+
+
+def test_import_goes_on_after_a_file_that_it_cannot_read():
+    Path("-notes").write_text("Nothing was measured.\n")
+    sh(f"json-to-subunit {SAMPLES}/json/bencher.json > saved")
+    done = sh(f"perfstream-import -- -notes absent saved {SAMPLES}/hyperfine/two-commands.json",
+              status=2)
+    assert "-notes: no adapter knows this format" in done.err and "absent: No such file" in done.err
+    assert {"parse", "short"} < {result["test"] for result in results(done.stream)}
+    sh("perfstream-table", done.stream, status=2)
