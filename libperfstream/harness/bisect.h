@@ -1,0 +1,25 @@
+// Finds the commit at which a metric moved. See perfstream-bisect(1).
+#pragma once
+
+#include <string>
+
+#include "gate/policy.h"
+#include "harness/plan.h"
+
+namespace perfstream {
+
+struct BisectOptions {
+  Wishes wishes;     // with the two ends as its revisions, the older first
+  std::string test;  // a glob; empty for any
+  std::string metric;
+  Policy policy;
+};
+
+struct Bisection {
+  bool found = false;  // one commit
+  std::string report;
+};
+
+Bisection Bisect(const BisectOptions& options);
+
+}  // namespace perfstream

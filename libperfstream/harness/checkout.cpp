@@ -1,0 +1,118 @@
+#include "harness/checkout.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/io.h"
+#include "base/text.h"
+#include "harness/invocation.h"
+#include "process/program.h"
+#include "process/scratch.h"
+
+namespace perfstream {
+namespace {
+
+constexpr double kKeepSeconds = 14 * 24 * 3600;
+constexpr std::string_view kStamp = ".built";
+
+// Shards on one machine build each revision once between them.
+class Lock {
+ public:
+  explicit Lock(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) throw SystemError("cannot create " + path);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { close(descriptor_); }
+
+  // A file system without locks counts as free.
+  bool TryToTake() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EAGAIN; }
+
+ private:
+  int descriptor_;
+};
+
+void RemoveUnused(const std::string& cache) {
+  std::vector<std::string> tops;
+  if (DIR* folder = opendir(cache.c_str())) {
+    while (const dirent* entry = readdir(folder)) {
+      const std::string path = cache + "/" + entry->d_name;
+      if (path.ends_with(kStamp)) tops.push_back(path.substr(0, path.size() - kStamp.size()));
+    }
+    closedir(folder);
+  }
+  for (const std::string& top : tops) {
+    const std::string stamp = top + std::string(kStamp);
+    struct stat status = {};
+    if (stat(stamp.c_str(), &status) != 0 || Now() - status.st_mtime < kKeepSeconds) continue;
+    if (const Lock lock(top + ".lock"); lock.TryToTake()) {
+      for (const std::string& path : {stamp, top, top + ".lock"}) RemoveTree(path);
+    }
+  }
+}
+
+// A clone and not a git worktree, which would leave a record in the user's repository. A hook's
+// GIT_DIR would lead git back there. A shallow clone shares no objects unless it is told to.
+constexpr const char* kClone = R"sh(
+  common=$(cd "$SOURCE" && cd "$(git rev-parse --git-common-dir)" && pwd)
+  unset $(git rev-parse --local-env-vars)
+  git clone --quiet --shared --no-checkout "$common" "$TOP"
+  echo "$common/objects" >> "$TOP/.git/objects/info/alternates"
+  if [ -f "$common/shallow" ]; then cp "$common/shallow" "$TOP/.git/"; fi
+  if url=$(git -C "$common" config remote.origin.url); then
+    git -C "$TOP" config remote.origin.url "$url"
+  fi
+  git -C "$TOP" checkout --quiet --detach "$COMMIT"
+)sh";
+
+}  // namespace
+
+std::string ResolveCommit(const std::string& repository, const std::string& revision) {
+  const std::optional<std::string> commit = Git(
+      repository, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  if (commit) return *commit;
+  const auto shallow = Git(repository, {"rev-parse", "--is-shallow-repository"});
+  if (!shallow) throw Error("git finds no repository at {}", repository);
+  throw Error("there is no commit {} in {}{}", Quote(revision), repository,
+              shallow == "true" ? ", a shallow clone; try 'git fetch --unshallow'" : "");
+}
+
+std::string CachedCheckout(const std::string& repository, const std::string& commit,
+                           const std::string& recipe,
+                           const std::function<void(const std::string& top)>& build) {
+  const std::string cache = UserDirectory("XDG_CACHE_HOME", ".cache") + "/worktrees";
+  MakeDirectories(cache);
+  std::string top = fmt::format("{}/{:.16}-{}", cache, commit, Hex(StableHash(recipe)));
+  const std::string stamp = top + std::string(kStamp);
+  const Lock lock(top + ".lock");
+  while (!lock.TryToTake()) Sleep(0.1);
+
+  if (!FileExists(stamp) || !IsDirectory(top)) {
+    RemoveUnused(cache);
+    RemoveTree(stamp);
+    RemoveTree(top);
+    try {
+      const TemporaryDirectory scratch;
+      RunChore(Invocation::OfScript(kClone),
+               {.what = "the checkout",
+                .variables = {{"SOURCE", repository}, {"TOP", top}, {"COMMIT", commit}},
+                .log = scratch.path() + "/log"});
+      build(top);
+    } catch (...) {
+      RemoveTree(top);
+      throw;
+    }
+  }
+  WriteFile(stamp, commit + "\n");
+  return top;
+}
+
+}  // namespace perfstream

@@ -1,0 +1,8 @@
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
+if(NOT MUSTACHE_INCLUDE_DIR)
+  message(STATUS "Leaving out perfstream-generate: Kainjow Mustache is missing")
+  return()
+endif()
+perfstream_library(generator USES process config)
+target_include_directories(perfstream_generator SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+perfstream_data(templates)

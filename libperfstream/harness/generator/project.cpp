@@ -1,0 +1,302 @@
+#include "generator/project.h"
+
+#include <dirent.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <kainjow/mustache.hpp>
+#include <set>
+
+#include "base/hash.h"
+#include "base/io.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "config/toml.h"
+#include "model/units.h"
+#include "process/program.h"
+#include "process/scratch.h"
+
+namespace perfstream {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+constexpr size_t kMostDependencies = 3;
+// A section starts with # or ^, so this bounds their nesting, and with it the library's recursion.
+constexpr int kMostSectionMarks = 1000;
+constexpr int kDeepestExtension = 8;
+
+// SplitMix64. The standard library's distributions differ from one compiler to the next.
+class Random {
+ public:
+  Random(int64_t seed, std::string_view purpose) : state_(StableHash(purpose, seed)) {}
+
+  uint64_t Next() {
+    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+
+ private:
+  uint64_t state_;
+};
+
+// Lines of letters and digits, which fit in a comment of any language.
+std::string Content(Random random, size_t size) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz012345";
+  std::string text(size, '\n');
+  uint64_t bits = 0;
+  for (size_t i = 0; i + 1 < size; ++i) {
+    bits = i % 8 == 0 ? random.Next() : bits >> 8;
+    if (i % 64 != 63) text[i] = kLetters[bits % kLetters.size()];
+  }
+  return text;
+}
+
+// Mustache itself would take a misspelt name as empty.
+class StrictContext : public mustache::context<std::string> {
+ public:
+  const mustache::data* get(const std::string& name) const override {
+    if (const mustache::data* found = context::get(name)) return found;
+    throw Error("nothing is called {} here", Quote(name));
+  }
+  const mustache::data* get_partial(const std::string&) const override {
+    throw Error("partials are not supported");
+  }
+};
+
+class Text {
+ public:
+  Text(const TomlTable& table, const std::string& key)
+      : table_(table), key_(key), parsed_(Source(table, key)) {
+    if (!parsed_.is_valid()) throw table.ErrorAt(key, parsed_.error_message());
+    parsed_.set_custom_escape([](const std::string& text) { return text; });
+  }
+
+  std::string Render(StrictContext& names) {
+    try {
+      return parsed_.render(names);
+    } catch (const Error& error) {
+      throw Problem(error.what());
+    }
+  }
+  Error Problem(std::string_view message) const { return table_.ErrorAt(key_, message); }
+
+ private:
+  static std::string Source(const TomlTable& table, const std::string& key) {
+    if (!table.Has(key)) throw table.ErrorAt(key, fmt::format("a file needs a '{}'", key));
+    std::string source = table.String(key).value_or("");
+    if (std::ranges::count(source, '^') + std::ranges::count(source, '#') > kMostSectionMarks) {
+      throw table.ErrorAt(key, fmt::format("a text may hold {} of # and ^", kMostSectionMarks));
+    }
+    return source;
+  }
+
+  TomlTable table_;
+  std::string key_;
+  mustache::mustache parsed_;
+};
+
+struct Entry {
+  std::string each;
+  std::string pattern;
+  Text path;
+  Text text;
+};
+
+std::string Locate(const std::string& name) {
+  if (name.find_first_of("/.") != std::string::npos) return name;
+  std::string shipped = fmt::format("{}/templates/{}.toml", DataDirectory(), name);
+  if (FileExists(shipped)) return shipped;
+  throw Error("there is no template {}; give a file, or one of those in {}/templates{}",
+              Quote(name), DataDirectory(),
+              Suggestion(name, {"buildstream1", "buildstream2", "make"}));
+}
+
+std::vector<Entry> LoadTemplate(const std::string& path, int depth = 0) {
+  const TomlTable file = TomlTable::Load(path);
+  file.AllowOnly({"extends", "file"});
+  std::vector<Entry> entries;
+  if (const std::optional<std::string> name = file.String("extends")) {
+    if (depth == kDeepestExtension) throw file.ErrorAt("extends", "templates extend in a circle");
+    const std::string base = Locate(*name);
+    const std::string folder = base.starts_with('/') ? "" : path.substr(0, path.rfind('/') + 1);
+    entries = LoadTemplate(folder + base, depth + 1);
+  }
+  std::vector<Entry> own;
+  for (const TomlTable& table : file.Tables("file")) {
+    table.AllowOnly({"each", "path", "text"});
+    own.push_back({Lower(table.String("each").value_or("project")), table.RequiredString("path"),
+                   Text(table, "path"), Text(table, "text")});
+    const Entry& entry = own.back();
+    if (entry.each != "project" && entry.each != "element" && entry.each != "file") {
+      throw table.ErrorAt("each", R"('each' must be "project", "element" or "file")");
+    }
+    std::erase_if(entries,
+                  [&](const Entry& inherited) { return inherited.pattern == entry.pattern; });
+  }
+  entries.insert(entries.end(), own.begin(), own.end());
+  if (entries.empty()) throw file.ErrorAt("file", "the template has no [[file]]");
+  return entries;
+}
+
+std::string Numbered(char prefix, size_t index) { return fmt::format("{}{}", prefix, index + 1); }
+
+mustache::data List(char prefix, const std::vector<size_t>& indices) {
+  mustache::data list(mustache::data::type::list);
+  for (const size_t index : indices) {
+    mustache::data item("name", Numbered(prefix, index));
+    item.set("last", index == indices.back());
+    list.push_back(item);
+  }
+  return list;
+}
+
+std::vector<size_t> Range(size_t count) {
+  std::vector<size_t> indices(count);
+  for (size_t i = 0; i < count; ++i) indices[i] = i;
+  return indices;
+}
+
+class Writer {
+ public:
+  Writer(std::vector<Entry> entries, const Scale& scale, std::string directory)
+      : entries_(std::move(entries)), scale_(scale), directory_(std::move(directory)) {}
+
+  void WriteProject() {
+    const std::vector<std::vector<size_t>> graph = Dependencies(scale_);
+    std::vector<bool> needed(graph.size());
+    for (const std::vector<size_t>& dependencies : graph) {
+      for (const size_t index : dependencies) needed[index] = true;
+    }
+    std::vector<size_t> targets = Range(graph.size());
+    std::erase_if(targets, [&](size_t index) { return needed[index]; });
+
+    mustache::data project("elements", List('e', Range(graph.size())));
+    project.set("targets", List('e', targets));
+    project.set("files", List('f', Range(scale_.files)));
+    names_.push(&project);
+    Write("project");
+    for (size_t i = 0; i < graph.size(); ++i) WriteElement(Numbered('e', i), graph[i]);
+    names_.pop();
+  }
+
+  // The directory was empty.
+  void Undo() const {
+    for (const std::string& top : tops_) RemoveTree(directory_ + "/" + top);
+  }
+
+ private:
+  void WriteElement(const std::string& name, const std::vector<size_t>& dependencies) {
+    mustache::data element("element", name);
+    element.set("dependencies", List('e', dependencies));
+    element.set("has_dependencies", !dependencies.empty());
+    names_.push(&element);
+    Write("element");
+    for (int64_t i = 0; i < scale_.files; ++i) {
+      mustache::data file("file", Numbered('f', i));
+      file.set("content", Content(Random(scale_.seed, name + Numbered('f', i)), scale_.size));
+      names_.push(&file);
+      Write("file");
+      names_.pop();
+    }
+    names_.pop();
+  }
+
+  void Write(std::string_view each) {
+    for (Entry& entry : entries_) {
+      if (entry.each != each) continue;
+      const std::string path = entry.path.Render(names_);
+      const std::vector<std::string_view> parts = Split(path, '/');
+      const auto strays = [](std::string_view part) {
+        return part.empty() || part == "." || part == "..";
+      };
+      if (parts.empty() || std::ranges::any_of(parts, strays) ||
+          path.find('\0') != std::string::npos) {
+        throw entry.path.Problem(Quote(path) + " is not a plain path inside the project");
+      }
+      const std::string file = directory_ + "/" + path;
+      if (FileExists(file)) throw entry.path.Problem(Quote(path) + " would be written twice");
+      tops_.emplace(parts[0]);
+      if (std::string folder = file.substr(0, file.rfind('/')); folder != last_folder_) {
+        MakeDirectories(last_folder_ = std::move(folder));
+      }
+      WriteFile(file, entry.text.Render(names_));
+    }
+  }
+
+  std::vector<Entry> entries_;
+  Scale scale_;
+  std::string directory_;
+  StrictContext names_;
+  std::string last_folder_;
+  std::set<std::string> tops_;
+};
+
+void CheckScale(const Scale& scale) {
+  if (scale.elements < 1 || scale.elements > kMaxElements) {
+    throw Error("--elements must be from 1 to {}", kMaxElements);
+  }
+  if (scale.files < 1 || scale.files > std::min(kMaxElements, kMaxFiles / scale.elements)) {
+    throw Error("--files must be from 1 to {}, and at most {} in all", kMaxElements, kMaxFiles);
+  }
+}
+
+void CheckEmpty(const std::string& directory) {
+  DIR* folder = opendir(directory.c_str());
+  if (folder == nullptr && errno == ENOENT && !directory.empty()) return;
+  if (folder == nullptr) throw SystemError("cannot use " + Quote(directory));
+  int entries = 0;
+  while (entries <= 2 && readdir(folder) != nullptr) ++entries;
+  closedir(folder);
+  if (entries > 2) throw Error("{} is not empty", directory);  // beyond . and ..
+}
+
+}  // namespace
+
+Shape ParseShape(std::string_view word) {
+  if (word == "wide") return Shape::kWide;
+  if (word == "chain") return Shape::kChain;
+  if (word == "random") return Shape::kRandom;
+  throw Error("--shape must be wide, chain or random, not {}", Quote(word));
+}
+
+int64_t ParseSize(std::string_view text) {
+  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string_view unit = Trim(text.substr(end));
+  const double bytes = ParseNumber(text.substr(0, end)).value_or(NAN) *
+                       ConversionFactor(unit.empty() ? "B" : unit, "B").value_or(NAN);
+  if (!(bytes <= kMaxGeneratedFileBytes)) {
+    throw Error("--size must be like 512, 4kB or 1MiB, and at most 1GiB, not {}", Quote(text));
+  }
+  return std::llround(bytes);
+}
+
+std::vector<std::vector<size_t>> Dependencies(const Scale& scale) {
+  std::vector<std::vector<size_t>> graph(scale.elements);
+  Random random(scale.seed, "dependencies");
+  for (size_t i = 1; i < graph.size() && scale.shape != Shape::kWide; ++i) {
+    std::set<size_t> chosen;
+    for (size_t left = 1 + random.Next() % kMostDependencies; left > 0; --left) {
+      chosen.insert(scale.shape == Shape::kChain ? i - 1 : random.Next() % i);
+    }
+    graph[i].assign(chosen.begin(), chosen.end());
+  }
+  return graph;
+}
+
+void GenerateProject(const std::string& name, const Scale& scale, const std::string& directory) {
+  CheckScale(scale);
+  Writer writer(LoadTemplate(Locate(name)), scale, directory);
+  CheckEmpty(directory);
+  try {
+    writer.WriteProject();
+  } catch (const Error&) {
+    writer.Undo();
+    throw;
+  }
+}
+
+}  // namespace perfstream

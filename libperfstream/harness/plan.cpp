@@ -1,0 +1,254 @@
+#include "harness/plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "process/scratch.h"
+
+namespace perfstream {
+namespace {
+
+// Comparing a thing with itself is a good way to see the noise, so repeats get a number.
+std::vector<std::string> DistinctNames(const std::vector<std::string>& texts) {
+  std::vector<std::string> names;
+  for (const std::string& text : texts) {
+    std::string name = Printable(Trim(text));
+    for (int copy = 2; std::ranges::count(names, name) > 0; ++copy) {
+      name = fmt::format("{} #{}", Printable(Trim(text)), copy);
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+// Several commands are versions of one test, unless there are revisions to be the versions.
+Suite SuiteOfCommands(const Wishes& wishes) {
+  Suite suite = {.name = "commands", .directory = AbsolutePath("."), .versions = {{}}};
+  const std::vector<std::string> names = DistinctNames(wishes.commands);
+  for (size_t i = 0; i < names.size(); ++i) {
+    suite.tests.push_back({.name = names[i],
+                           .command = Invocation::OfScript(wishes.commands[i]),
+                           .start_in = "$VERSION_DIR"});
+    if (suite.tests.back().command.empty()) throw Error("--command is empty");
+  }
+  if (names.size() == 1 || !wishes.revisions.empty()) return suite;
+
+  const bool shell =
+      std::ranges::any_of(suite.tests, [](auto& t) { return t.command.words.empty(); });
+  suite.versions.clear();
+  for (Test& test : suite.tests) {
+    if (shell) test.command.words.clear();  // so that all pay for it alike
+    suite.versions.push_back({.name = test.name, .command = test.command});
+  }
+  suite.tests.resize(1);
+  suite.tests[0].name = "command";
+  return suite;
+}
+
+void UseRevisions(const std::vector<std::string>& revisions, Suite& suite) {
+  const auto example =
+      std::ranges::find_if(suite.versions, [](auto& v) { return !v.revision.empty(); });
+  Version version = example == suite.versions.end() ? suite.defaults : *example;
+  if (version.directory.empty()) version.directory = AbsolutePath(".");
+  suite.versions.clear();
+  const std::vector<std::string> names = DistinctNames(revisions);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i].empty()) throw Error("a revision is empty");
+    version.name = names[i];
+    version.revision = revisions[i];
+    suite.versions.push_back(version);
+  }
+}
+
+void ChooseVersions(const Wishes& wishes, Plan& plan) {
+  std::vector<Version>& versions = plan.suite.versions;
+  if (!wishes.revisions.empty()) UseRevisions(wishes.revisions, plan.suite);
+  std::vector<std::string> names;
+  for (Version& version : versions) {
+    if (wishes.build) version.build = Invocation::OfScript(*wishes.build);
+    names.push_back(version.name);
+  }
+  Selection selection;
+  for (const std::string& glob : wishes.only_versions) {
+    if (std::ranges::none_of(names, [&](auto& name) { return GlobMatches(glob, name); })) {
+      throw Error("no version matches {}; they are: {}", Quote(glob), Join(names, ", "));
+    }
+    selection.labels.push_back({std::string(label::kVersion), glob});
+  }
+  if (selection.labels.empty()) return;
+  std::erase_if(versions, [&](auto& v) { return !AnyGlobMatches(wishes.only_versions, v.name); });
+  plan.scope.selections.push_back(selection);
+}
+
+void Override(const Wishes& wishes, Test& test) {
+  if (wishes.runs) test.runs = wishes.runs;
+  test.warmups = wishes.warmups.value_or(test.warmups);
+  if (test.cache == Cache::kWarm) test.warmups = std::max(test.warmups, 1);
+  test.timeout = wishes.timeout.value_or(test.timeout);
+  test.instructions = test.instructions || wishes.instructions;
+  if (wishes.setup) test.setup = Invocation::OfScript(*wishes.setup);
+  if (wishes.adapter) test.adapter = Invocation::OfScript(*wishes.adapter);
+}
+
+void CheckNumbers(const Wishes& wishes) {
+  if (const int runs = wishes.runs.value_or(1); runs < 1 || runs > kMaxRuns) {
+    throw Error("--runs must be from 1 to {}", kMaxRuns);
+  }
+  if (const int warmups = wishes.warmups.value_or(0); warmups < 0 || warmups > kMaxRuns) {
+    throw Error("--warmups must be from 0 to {}", kMaxRuns);
+  }
+  if (const double timeout = wishes.timeout.value_or(1); !std::isfinite(timeout) || timeout <= 0) {
+    throw Error("--timeout must be more than 0 seconds");
+  }
+}
+
+Parameter ParseSetting(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw Error("--set needs NAME=V1,V2, not {}", Quote(text));
+  Parameter parameter = {std::string(Trim(text.substr(0, equals)))};
+  for (const auto value : Split(text.substr(equals + 1), ',')) {
+    parameter.values.emplace_back(Trim(value));
+  }
+  const std::string problem = ParameterProblem(parameter);
+  if (!problem.empty()) throw Error("--set: {}", problem);
+  return parameter;
+}
+
+void Set(const Parameter& setting, bool may_add, std::vector<Test>& tests) {
+  std::vector<std::string> known;
+  for (Test& test : tests) {
+    if (may_add) test.parameters.push_back(setting);
+    for (Parameter& parameter : test.parameters) {
+      if (known.emplace_back(parameter.name) == setting.name) parameter = setting;
+    }
+  }
+  if (std::ranges::count(known, setting.name) == 0) {
+    throw Error("--set: the suite has no parameter {}{}", Quote(setting.name),
+                Suggestion(setting.name, known));
+  }
+}
+
+// The last parameter varies fastest.
+void AddCases(const Test& test, std::vector<Case>& cases) {
+  size_t count = 1;
+  for (const Parameter& parameter : test.parameters) {
+    count = std::min(count * parameter.values.size(), kMaxCases + 1);
+  }
+  if (cases.size() + count > kMaxCases) {
+    throw Error("the parameters make more than {} tests", kMaxCases);
+  }
+  const auto shared = std::make_shared<const Test>(test);
+  for (size_t number = 0; number < count; ++number) {
+    std::vector<Label> chosen;
+    size_t stride = count;
+    for (const auto& [name, values] : test.parameters) {
+      stride /= values.size();
+      chosen.push_back({name, values[number / stride % values.size()]});
+    }
+    cases.push_back({shared, chosen, TestId(test.name, chosen)});
+  }
+}
+
+// Any test with one of these values is in scope, so that one that left the suite is still missed.
+Selection SelectionOf(const Parameter& setting, const std::vector<Case>& cases) {
+  Selection selection;
+  for (const std::string& value : setting.values) {
+    const std::string pair = GlobEscape(setting.name + "=" + value);
+    for (const char* before : {"*(", "*(*,"}) {
+      for (const char* after : {")", ",*)"}) selection.tests.push_back(before + pair + after);
+    }
+  }
+  const std::vector<std::string> with_value = selection.tests;
+  for (const Case& one : cases) {
+    if (!AnyGlobMatches(with_value, one.id)) selection.tests.push_back(GlobEscape(one.id));
+  }
+  return selection;
+}
+
+void KeepOnly(const std::vector<std::string>& globs, Plan& plan) {
+  Selection selection;
+  for (const std::string& glob : globs) {
+    const std::vector<std::string> forms = {glob, glob + "(*)"};
+    if (std::ranges::none_of(plan.cases, [&](auto& c) { return AnyGlobMatches(forms, c.id); })) {
+      std::vector<std::string> names;
+      for (const Test& test : plan.suite.tests) names.push_back(test.name);
+      const std::string hint = Suggestion(glob, names);
+      throw Error("no test matches {}{}", Quote(glob), hint.empty() ? "; --list shows them" : hint);
+    }
+    selection.tests.insert(selection.tests.end(), forms.begin(), forms.end());
+  }
+  std::erase_if(plan.cases, [&](auto& one) { return !AnyGlobMatches(selection.tests, one.id); });
+  plan.scope.selections.push_back(selection);
+}
+
+// Deals back and forth, or one shard would get the largest scale of every test.
+void KeepShard(const std::string& text, Plan& plan) {
+  const std::vector<std::string_view> parts = Split(text, '/');
+  const int64_t shard = parts.size() == 2 ? ParseInteger(parts[0]).value_or(0) : 0;
+  const int64_t shards = parts.size() == 2 ? ParseInteger(parts[1]).value_or(0) : 0;
+  if (shard < 1 || shard > shards) {
+    throw Error("--shard needs I/N with I from 1 to N, not {}", Quote(text));
+  }
+  if (shards > std::ssize(plan.cases)) {
+    throw Error("--shard: {} cannot fill {} shards", Count(plan.cases.size(), "test"), shards);
+  }
+  Selection selection;
+  std::vector<Case> kept;
+  for (int64_t i = 0; i < std::ssize(plan.cases); ++i) {
+    if ((i / shards % 2 == 0 ? i % shards + 1 : shards - i % shards) == shard) {
+      kept.push_back(plan.cases[i]);
+    } else {
+      selection.excluded_tests.push_back(GlobEscape(plan.cases[i].id));
+    }
+  }
+  plan.cases = kept;
+  plan.scope.selections.push_back(selection);
+  plan.scope.shard = fmt::format("{}/{}", shard, shards);
+}
+
+}  // namespace
+
+Plan MakePlan(const Wishes& wishes) {
+  const bool direct = !wishes.commands.empty();
+  if (direct && !wishes.suite.empty()) throw Error("give a suite or --command, not both");
+  if (!direct && wishes.suite.empty()) throw Error("give a suite or --command; see --help");
+  CheckNumbers(wishes);
+  Plan plan = {direct ? SuiteOfCommands(wishes) : Suite::Load(wishes.suite)};
+  plan.scope.suite = plan.suite.name;
+  ChooseVersions(wishes, plan);
+
+  std::vector<Parameter> settings;
+  for (const std::string& text : wishes.settings) {
+    const Parameter setting = ParseSetting(text);
+    if (std::ranges::count(settings, setting.name, &Parameter::name) > 0) {
+      throw Error("--set gives {} twice; list its values with commas", Quote(setting.name));
+    }
+    Set(settings.emplace_back(setting), direct, plan.suite.tests);
+  }
+  for (Test& test : plan.suite.tests) {
+    Override(wishes, test);
+    AddCases(test, plan.cases);
+  }
+  for (const Parameter& setting : settings) {
+    plan.scope.selections.push_back(SelectionOf(setting, plan.cases));
+  }
+  if (!wishes.only.empty()) KeepOnly(wishes.only, plan);
+  if (wishes.shard) KeepShard(*wishes.shard, plan);
+  return plan;
+}
+
+std::string ReportedId(const Case& outer, std::string_view inner) {
+  ParsedTestId id = ParseTestId(inner);
+  const std::string& name = outer.test->name;
+  if (id.name == name) id.name += ".reported";
+  if (!id.name.starts_with(name + ".")) id.name = name + "." + id.name;
+  for (const Label& parameter : outer.parameters) {
+    if (std::ranges::count(id.parameters, parameter) == 0) id.parameters.push_back(parameter);
+  }
+  return TestId(id.name, id.parameters);
+}
+
+}  // namespace perfstream

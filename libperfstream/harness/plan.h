@@ -1,0 +1,52 @@
+// From a command line to the versions and cases that will run.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/suite.h"
+#include "model/result.h"
+
+namespace perfstream {
+
+constexpr size_t kMaxCases = 100'000;
+
+// What is given here overrides the suite.
+struct Wishes {
+  std::string suite;  // a file; or else there are commands
+  std::vector<std::string> commands;
+  std::vector<std::string> revisions;
+  std::optional<std::string> build;
+  std::optional<std::string> setup;
+  std::optional<std::string> adapter;
+  std::vector<std::string> only;
+  std::vector<std::string> only_versions;
+  std::vector<std::string> settings;  // NAME=V1,V2
+  std::optional<std::string> shard;
+  std::optional<int> runs;
+  std::optional<int> warmups;
+  std::optional<double> timeout;
+  bool instructions = false;
+};
+
+// A test with one value for each of its parameters.
+struct Case {
+  std::shared_ptr<const Test> test;
+  std::vector<Label> parameters;
+  std::string id;
+};
+
+struct Plan {
+  Suite suite;
+  std::vector<Case> cases;  // never empty
+  Scope scope;
+};
+
+Plan MakePlan(const Wishes& wishes);
+
+// The id of a result that the case's adapter calls `inner`.
+std::string ReportedId(const Case& outer, std::string_view inner);
+
+}  // namespace perfstream

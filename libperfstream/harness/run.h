@@ -1,0 +1,26 @@
+// Runs a plan. See perfstream-run(1).
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gate/policy.h"
+#include "harness/plan.h"
+#include "model/stream.h"
+
+namespace perfstream {
+
+struct RunOptions {
+  bool until_decided = false;
+  std::optional<int> most_runs;  // until decided
+  std::optional<double> budget;  // seconds
+  Policy policy;
+};
+
+// Throws Interrupted, once the results so far are written and nothing is left running.
+void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out);
+
+// A new name for a stream that would otherwise be lost, in a directory that exists.
+std::string NewStreamFile();
+
+}  // namespace perfstream

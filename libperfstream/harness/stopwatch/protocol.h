@@ -1,0 +1,30 @@
+// What the harness and the stopwatch say to each other. Both come from one build.
+#pragma once
+
+#include <cstdint>
+
+namespace perfstream::stopwatch {
+
+// Followed by `bytes` of strings, each ended by a NUL: the fields, the words, then NAME=VALUE.
+struct Request {
+  double seconds;
+  uint32_t bytes;
+  uint32_t words;
+  uint32_t spare_leftovers;  // if the command succeeds
+  uint32_t keep_output;      // all of it, and not just its end
+};
+
+enum Field { kDirectory, kOutput, kErrors, kPathBefore, kPathAfter, kScript, kFields };
+
+constexpr int64_t kMaxOutputBytes = int64_t{1} << 30;
+
+// An empty one greets the harness.
+struct Reply {
+  enum : int32_t { kEnded, kNotStarted, kTimedOut, kTooMuchOutput } outcome;
+  int32_t code;  // from wait, or an errno
+  double seconds;
+  double cpu_seconds;
+  double peak_bytes;
+};
+
+}  // namespace perfstream::stopwatch

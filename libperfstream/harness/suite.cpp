@@ -1,0 +1,201 @@
+#include "harness/suite.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "config/toml.h"
+#include "process/scratch.h"
+
+namespace perfstream {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// At the top of the file, these give defaults.
+const Names kTestKeys = {"parameters", "prepare", "setup", "adapter", "output",  "start_in",
+                         "cache",      "gate",    "runs",  "warmups", "timeout", "instructions"};
+const Names kVersionKeys = {"build", "path", "engine", "engine_options"};
+
+Names Plus(Names first, const Names& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void Read(const TomlTable& table, std::string_view key, std::string& target) {
+  if (!table.Has(key)) return;
+  target = table.Text(key).value_or("");
+  if (Trim(target).empty()) throw table.ErrorAt(key, fmt::format("'{}' is empty", key));
+}
+
+void Read(const TomlTable& table, std::string_view key, Invocation& target) {
+  if (!table.Has(key)) return;
+  target = table.IsList(key) ? Invocation{table.Texts(key)}
+                             : Invocation::OfScript(table.String(key).value_or(""));
+}
+
+std::optional<int> ReadCount(const TomlTable& table, std::string_view key, int least) {
+  const std::optional<int64_t> count = table.Integer(key);
+  if (count && (*count < least || *count > kMaxRuns)) {
+    throw table.ErrorAt(key, fmt::format("'{}' must be from {} to {}", key, least, kMaxRuns));
+  }
+  return count;
+}
+
+std::vector<Label> ReadEnv(const TomlTable& table) {
+  std::vector<Label> variables;
+  const std::optional<TomlTable> env = table.Table("env");
+  if (!env) return variables;
+  for (const std::string& name : env->Keys()) {
+    if (!IsVariableName(name)) throw env->ErrorAt(name, Quote(name) + " cannot name a variable");
+    variables.push_back({name, env->Text(name).value_or("")});
+  }
+  return variables;
+}
+
+std::vector<Parameter> ReadParameters(const TomlTable& table) {
+  std::vector<Parameter> parameters;
+  for (const std::string& name : table.Keys()) {
+    parameters.push_back({name, table.Texts(name)});
+    const std::string problem = ParameterProblem(parameters.back());
+    if (!problem.empty()) throw table.ErrorAt(name, problem);
+  }
+  return parameters;
+}
+
+Cache ReadCache(const TomlTable& table, const std::string& word) {
+  if (Lower(word) == "cold") return Cache::kCold;
+  if (Lower(word) == "warm") return Cache::kWarm;
+  throw table.ErrorAt("cache", "'cache' must be \"cold\" or \"warm\", not " + Quote(word));
+}
+
+Test ReadTestKeys(const TomlTable& table, Test test) {
+  if (const auto given = table.Table("parameters")) test.parameters = ReadParameters(*given);
+  Read(table, "prepare", test.prepare);
+  Read(table, "setup", test.setup);
+  Read(table, "adapter", test.adapter);
+  Read(table, "output", test.output);
+  Read(table, "start_in", test.start_in);
+  if (const auto word = table.String("cache")) test.cache = ReadCache(table, *word);
+  if (table.Has("gate")) test.gate = table.Texts("gate");
+  if (const auto runs = ReadCount(table, "runs", 1)) test.runs = runs;
+  test.warmups = ReadCount(table, "warmups", 0).value_or(test.warmups);
+  test.timeout = table.Number("timeout").value_or(test.timeout);
+  if (test.timeout <= 0) throw table.ErrorAt("timeout", "'timeout' must be more than 0 seconds");
+  test.instructions = table.Boolean("instructions").value_or(test.instructions);
+  return test;
+}
+
+// A misspelt metric would leave the test without a gate.
+void CheckGate(const TomlTable& table, const Test& test) {
+  if (!test.gate || !test.adapter.empty()) return;
+  const Names metrics = {measured::kTime, measured::kCpuTime, measured::kPeakMemory,
+                         measured::kInstructions};
+  for (const std::string& glob : *test.gate) {
+    if (glob == measured::kInstructions && !test.instructions) {
+      throw table.ErrorAt("gate", "to gate instructions, set 'instructions = true'");
+    }
+    if (std::ranges::any_of(metrics, [&](auto& name) { return GlobMatches(glob, name); })) continue;
+    throw table.ErrorAt("gate", fmt::format("'gate' names {}, but the metrics are {}", Quote(glob),
+                                            Join(metrics, ", ")));
+  }
+}
+
+Test ReadTest(const TomlTable& table, const Test& defaults) {
+  table.AllowOnly(Plus({"name", "command", "env"}, kTestKeys));
+  Test test = ReadTestKeys(table, defaults);
+  Read(table, "name", test.name);
+  Read(table, "command", test.command);
+  test.env = ReadEnv(table);
+  if (test.name.empty()) throw table.ErrorAt("name", "a test needs a 'name'");
+  if (test.command.empty()) throw table.ErrorAt("command", "a test needs a 'command'");
+  if (table.Has("output") && test.adapter.empty()) {
+    throw table.ErrorAt("output", "'output' needs an 'adapter' to read it");
+  }
+  if (test.cache == Cache::kWarm && test.warmups == 0) {
+    throw table.ErrorAt("warmups", "a warm cache needs at least one warm-up");
+  }
+  CheckGate(table, test);
+  return test;
+}
+
+Version ReadVersionKeys(const TomlTable& table, Version version) {
+  Read(table, "build", version.build);
+  Read(table, "engine", version.engine);
+  if (table.Has("path")) version.path = table.Texts("path");
+  if (table.Has("engine_options")) version.engine_options = table.Texts("engine_options");
+  return version;
+}
+
+Version ReadVersion(const TomlTable& table, const Suite& suite) {
+  table.AllowOnly(Plus({"name", "directory", "revision", "image", "env"}, kVersionKeys));
+  Version version = ReadVersionKeys(table, suite.defaults);
+  Read(table, "directory", version.directory);
+  Read(table, "revision", version.revision);
+  Read(table, "image", version.image);
+  version.env = ReadEnv(table);
+  if (!version.revision.empty() && !version.image.empty()) {
+    throw table.ErrorAt("image", "a version is a 'revision' or an 'image', not both");
+  }
+  for (const std::string* source : {&version.directory, &version.revision, &version.image}) {
+    if (!source->empty()) version.name = *source;
+  }
+  // A bare 1.10 would be read as 1.1.
+  if (table.Has("name")) version.name = table.RequiredString("name");
+  if (Trim(version.name).empty()) throw table.ErrorAt("name", "this version needs a 'name'");
+  if (!version.directory.empty()) {
+    const std::string parent = version.directory.starts_with('/') ? "" : suite.directory + "/";
+    version.directory = AbsolutePath(parent + version.directory);
+  }
+  return version;
+}
+
+void CheckUnique(const TomlTable& table, const std::string& name, std::set<std::string>& seen) {
+  if (!seen.insert(name).second) throw table.ErrorAt("name", Quote(name) + " is named twice");
+}
+
+}  // namespace
+
+std::string ParameterProblem(const Parameter& parameter) {
+  const std::string name = Quote(parameter.name);
+  if (!IsVariableName(parameter.name)) {
+    return name + " cannot name a parameter; use letters, digits and '_'";
+  }
+  if (parameter.values.empty()) return name + " has no values";
+  std::set<std::string_view> seen;
+  for (const std::string& value : parameter.values) {
+    if (value.empty()) return name + " has an empty value";
+    if (!seen.insert(value).second) return fmt::format("{} has {} twice", name, Quote(value));
+  }
+  return "";
+}
+
+Suite Suite::Load(const std::string& path) {
+  const TomlTable file = TomlTable::Load(path);
+  file.AllowOnly(Plus({"name", "env", "version", "test"}, Plus(kTestKeys, kVersionKeys)));
+  const size_t slash = path.rfind('/');
+  const std::string base = path.substr(slash + 1);
+  Suite suite = {.name = ValidUtf8(base.substr(0, base.rfind('.'))),
+                 .directory = AbsolutePath(path.substr(0, slash + 1) + "."),
+                 .env = ReadEnv(file),
+                 .defaults = ReadVersionKeys(file, {})};
+  Read(file, "name", suite.name);
+
+  std::set<std::string> names;
+  for (const TomlTable& table : file.Tables("version")) {
+    CheckUnique(table, suite.versions.emplace_back(ReadVersion(table, suite)).name, names);
+  }
+  if (suite.versions.empty()) suite.versions.push_back(suite.defaults);
+
+  names.clear();
+  const Test defaults = ReadTestKeys(file, {});
+  for (const TomlTable& table : file.Tables("test")) {
+    CheckUnique(table, suite.tests.emplace_back(ReadTest(table, defaults)).name, names);
+  }
+  if (suite.tests.empty()) throw file.ErrorAt("test", "the suite has no [[test]]");
+  return suite;
+}
+
+}  // namespace perfstream

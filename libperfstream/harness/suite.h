@@ -1,0 +1,73 @@
+// What to measure. See perfstream-suite(5).
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/invocation.h"
+
+namespace perfstream {
+
+constexpr int kMaxRuns = 1'000'000;
+
+namespace measured {
+constexpr const char* kTime = "time";
+constexpr const char* kCpuTime = "cpu_time";
+constexpr const char* kPeakMemory = "peak_memory";
+constexpr const char* kInstructions = "instructions";
+}  // namespace measured
+
+struct Version {
+  std::string name;       // empty for the only one of a suite that names none
+  std::string directory;  // absolute, or empty for the suite's; with a revision, the repository
+  std::string revision;
+  std::string image;
+  std::string engine;
+  std::vector<std::string> engine_options;
+  Invocation build;
+  std::vector<std::string> path;
+  std::vector<Label> env;
+  Invocation command;  // replaces the test's, where commands are compared
+};
+
+struct Parameter {
+  std::string name;
+  std::vector<std::string> values;
+};
+
+enum class Cache { kUsers, kCold, kWarm };
+
+struct Test {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::vector<Label> env;
+  Invocation prepare;
+  Invocation setup;
+  Invocation command;
+  Invocation adapter;
+  std::string output = "stdout";
+  std::string start_in = "$RUN_DIR";
+  Cache cache = Cache::kUsers;
+  std::optional<std::vector<std::string>> gate;
+  std::optional<int> runs;
+  int warmups = 1;
+  double timeout = 600;
+  bool instructions = false;
+};
+
+struct Suite {
+  std::string name;
+  std::string directory;  // absolute
+  std::vector<Label> env;
+  Version defaults;
+  std::vector<Version> versions;  // never empty
+  std::vector<Test> tests;
+
+  static Suite Load(const std::string& path);
+};
+
+// What is wrong with a parameter, or nothing.
+std::string ParameterProblem(const Parameter& parameter);
+
+}  // namespace perfstream

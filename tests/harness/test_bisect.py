@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pytest
+
+from harness_support import commit, git, private_directories
+from support import sh
+
+__all__ = ["private_directories"]
+
+# Reports the commit's cost with noise of a few percent, which is the same at every attempt.
+SUITE = """build = "test $(cat cost) != broken"
+[[test]]
+name = "t"
+warmups = 0
+parameters = { n = [1, 2] }
+adapter = "csv-to-subunit"
+command = '''echo >> "$KEPT_DIR/runs"; noise=$(($(wc -l < "$KEPT_DIR/runs") * 37 % 7))
+    echo test,value; echo steady,50; echo work,$(($(cat "$VERSION_DIR/cost") + noise))'''
+"""
+
+
+def history(*costs):
+    Path("suite.toml").write_text(SUITE)
+    return [commit(f"change {at}", cost=cost) for at, cost in enumerate(costs)]
+
+
+def bisect(old, new, status=0):
+    return sh(f"perfstream-bisect --test 't.*(n=2)' {old} {new} suite.toml", status=status)
+
+
+def test_a_planted_slowdown_is_found_by_real_timing():
+    commits = [commit(f"change {at}", **{"work.sh": "sleep 0.5" if at >= 2 else ":"})
+               for at in range(5)]
+    done = sh(f"perfstream-bisect --warmups 0 --command 'sh work.sh' {commits[0]} HEAD")
+    assert done.out.startswith(f"The cause is {commits[2]} change 2\n")
+    assert git("git status --porcelain; git worktree list | wc -l") == "1"
+
+
+@pytest.mark.parametrize("costs, cause", [
+    ((100, 130, 130, 130), 1),
+    ((100, 100, 100, 130), 3),
+    ((130, 130, 100, 100), 2),
+    ((100, 100, "broken", "broken", 100, 130, 130), 5),
+])
+def test_the_step_is_found(costs, cause):
+    commits = history(*costs)
+    done = bisect(commits[0], commits[-1])
+    assert done.out.startswith(f"The cause is {commits[cause]}")
+    assert "t.work(n=2) time" in done.out
+    assert ("skipping" in done.err) == ("broken" in costs)
+
+
+def test_broken_commits_that_hide_the_cause_are_listed():
+    commits = history(100, 100, "broken", 130, 130)
+    shown = bisect(commits[0], commits[-1], status=1).out
+    assert [at for at, one in enumerate(commits) if one in shown] == [2, 3]
+
+
+def test_the_search_goes_into_a_merged_branch():
+    first, = history(100)
+    git("git checkout -q -b topic")
+    cause = [commit("on the branch", cost=cost) for cost in (100, 130, 130)][1]
+    git("git checkout -q main")
+    commit("on main", other="")
+    merge = git("git merge -q --no-edit topic; git rev-parse HEAD")
+    shown = bisect(first, merge).out
+    assert shown.startswith(f"The cause is {cause}") and f"merged by {merge}" in shown
+
+
+def test_ends_that_do_not_differ_are_reported():
+    commits = history(100, 150, 100)
+    assert bisect(commits[0], commits[-1], status=1).out.startswith("The ends do not differ")
+
+
+def test_misuse_is_explained():
+    old, new = history("broken", 100)
+    assert f"cannot measure {old}" in bisect(old, new, status=2).err
+    assert "not an ancestor" in bisect(new, old, status=2).err
+    assert "no commit 'nowhere'" in bisect("nowhere", new, status=2).err
+    assert "no test matches" in sh(f"perfstream-bisect --test x {old} {new} suite.toml",
+                                   status=2).err
