@@ -1,0 +1,35 @@
+#include "base/utf8.h"
+#include "cli/command.h"
+#include "process/interrupt.h"
+#include "process/program.h"
+#include "process/scratch.h"
+#include "scenario/run.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-scenario",
+                   .summary = "Run servers, clients and input, and measure them by a trace",
+                   .example = "perfstream-scenario input-latency.toml | perfstream-table",
+                   .arguments = "SCENARIO"},
+                  argc, argv);
+  ScenarioOptions options;
+  command.Option("keep", "DIR", options.keep, "keep the trace and the logs in this new directory");
+
+  return command.RunProducer([&](ResultWriter& out) {
+    if (command.arguments().size() != 1) throw Error("expected one SCENARIO, a TOML file");
+    options.prefix = AbsolutePath(ProgramDirectory() + "/..");
+    const ScenarioPlan plan = ScenarioPlan::Load(command.arguments()[0], options.prefix);
+    out.SetScope({.suite = plan.rules.name});
+    out.Flush();
+    CatchInterrupts();
+    for (const Result& result : RunScenario(plan, options)) {
+      if (result.MeasurementFailed()) {
+        WriteStandardError(PrintableLines(
+            fmt::format("{}: {}: {}\n", ProgramName(), result.test, FailureText(result))));
+      }
+      out.Write(result);
+    }
+    return out.outcome().failed || out.outcome().broken ? kExitFailed : kExitFine;
+  });
+}

@@ -1,0 +1,1 @@
+perfstream_library(trace USES model config NEEDS babeltrace2)
