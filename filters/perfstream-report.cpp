@@ -1,0 +1,36 @@
+#include "base/error.h"
+#include "cli/command.h"
+#include "model/merge.h"
+#include "report/report.h"
+
+using namespace perfstream;
+
+int main(int argc, char** argv) {
+  Command command({.name = "perfstream-report",
+                   .summary = "Write a stream as static HTML pages with graphs",
+                   .example = "perfstream-check --baseline main.subunit run.subunit |\n"
+                              "  perfstream-report --output report"},
+                  argc, argv);
+  std::string directory;
+  std::string policy;
+  command.Option("output", "DIR", directory, "write index.html and its files here");
+  command.Option("policy", "FILE", policy, "follow this policy's renamed tests and match labels");
+  command.AddStatusOptions();
+
+  return command.Run([&] {
+    if (directory.empty()) throw Error("missing --output DIR; see 'perfstream-report --help'");
+    SeriesBuilder series(policy.empty() ? Policy{} : Policy::Load(policy));
+    Merger merger;
+    ResultReader in = command.OpenInput();
+    for (Result result; in.Next(result);) {
+      series.Add(result);
+      merger.Add(result);
+    }
+    const std::vector<Result> results = merger.Finish();
+    WriteReport(results, series.Finish(), directory);
+
+    Outcome outcome = in.outcome();
+    for (const Result& result : results) outcome.Add(result);  // merging can fail too
+    return command.StatusOf(outcome);
+  });
+}

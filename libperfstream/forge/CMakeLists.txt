@@ -1,0 +1,1 @@
+perfstream_library(forge USES report formats process http)

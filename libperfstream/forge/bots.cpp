@@ -1,0 +1,162 @@
+#include "forge/bots.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/json.h"
+#include "model/merge.h"
+#include "process/program.h"
+
+namespace perfstream {
+namespace {
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr double kActiveSeconds = 14 * 24 * 3600;
+
+// Bots each make a trial merge of their own, so only the head tells pushes apart.
+std::string HeadOf(const Labels& labels) {
+  const std::string_view head = labels.Get(label::kPrHead);
+  return std::string(head.empty() ? labels.Get(label::kCommit) : head);
+}
+
+bool IsOfPullRequest(const Result& result) {
+  return result.IsTest() && !result.labels.Get(label::kPr).empty() &&
+         !HeadOf(result.labels).empty();
+}
+
+// The earliest signs of a push, so that a slow bot's late results do not make it look new. Depth
+// comes last, because a squashed branch is newer and shallower.
+struct Age {
+  double committed = kNever;
+  double measured = kNever;
+  int64_t depth = 0;
+  size_t arrival = 0;
+
+  void Add(const Labels& labels) {
+    committed = std::min(committed, ParseTime(labels.Get(label::kCommitTime)).value_or(kNever));
+    measured = std::min(measured, ParseTime(labels.Get(label::kTime)).value_or(kNever));
+    depth = std::max(depth, ParseInteger(labels.Get(label::kCommitDepth)).value_or(0));
+  }
+};
+
+std::string NewestHead(const std::vector<Result>& results) {
+  std::map<std::string, Age> ages;
+  for (const Result& result : results) {
+    if (!IsOfPullRequest(result) || result.status == Status::kMissing) continue;
+    Age& age = ages.try_emplace(HeadOf(result.labels), Age{.arrival = ages.size()}).first->second;
+    ForEachPart(result, [&](const Result& part) { age.Add(part.labels); });
+  }
+  const auto all_have = [&](double Age::*time) {
+    return std::all_of(ages.begin(), ages.end(), [&](auto& a) { return a.second.*time != kNever; });
+  };
+  const bool committed = all_have(&Age::committed);
+  const bool measured = all_have(&Age::measured);
+  const auto order = [&](const Age& age) {
+    return std::tuple(committed ? age.committed : 0, measured ? age.measured : 0, age.depth,
+                      age.arrival);
+  };
+  const auto newest = std::max_element(ages.begin(), ages.end(), [&](auto& a, auto& b) {
+    return order(a.second) < order(b.second);
+  });
+  return newest == ages.end() ? "" : newest->first;
+}
+
+// The value that every result which has the label agrees on.
+std::string Agreed(const std::vector<Result>& results, std::string (*value_of)(const Labels&)) {
+  std::set<std::string> values;
+  for (const Result& result : results) {
+    if (result.IsTest()) values.insert(value_of(result.labels));
+  }
+  values.erase("");
+  return values.size() == 1 ? *values.begin() : "";
+}
+
+std::string OnlyPullRequest(const std::vector<Result>& results) {
+  std::string_view pr;
+  for (const Result& result : results) {
+    const std::string_view next = result.labels.Get(label::kPr);
+    if (next.empty() || !result.IsTest()) continue;
+    if (!pr.empty() && next != pr) {
+      throw Error("the results are of pull requests {} and {}; keep one with --label pr=N of {}",
+                  Quote(pr), Quote(next), "perfstream-history or perfstream-select");
+    }
+    pr = next;
+  }
+  return std::string(pr);
+}
+
+std::string TargetOf(const std::vector<Result>& results) {
+  for (const Result& result : results) {
+    const std::string_view target = result.labels.Get(label::kPrTarget);
+    if (!target.empty()) return std::string(target);
+    for (const Metric& metric : result.metrics) {
+      if (!metric.verdict) continue;
+      const std::string_view branch = metric.verdict->baseline_labels.Get(label::kBranch);
+      if (!branch.empty()) return std::string(branch);
+    }
+  }
+  return "";
+}
+
+std::string SqlText(std::string_view text) { return "'" + ReplaceAll(text, "'", "''") + "'"; }
+
+}  // namespace
+
+std::string BotOf(const Labels& labels) {
+  const std::string_view device = labels.Get(label::kDevice);
+  return std::string(device.empty() ? labels.Get(label::kHost) : device);
+}
+
+Push NewestPush(std::vector<Result> results) {
+  std::set<std::string> bots;
+  for (const Result& result : results) {
+    if (result.IsTest()) bots.insert(BotOf(result.labels));
+  }
+  std::erase_if(results, [](const Result& result) {
+    return result.IsTest() && result.role != Role::kCandidate && !result.MeasurementFailed();
+  });
+  Push push{.pr = OnlyPullRequest(results), .known_bots = {bots.begin(), bots.end()}};
+  const std::string newest = NewestHead(results);
+  std::erase_if(results, [&](const Result& result) {
+    return !newest.empty() && IsOfPullRequest(result) && HeadOf(result.labels) != newest;
+  });
+  push.head = Agreed(results, HeadOf);
+  push.target = TargetOf(results);
+  push.results = std::move(results);
+  return push;
+}
+
+std::vector<std::string> ActiveBots(const std::string& db, const std::string& branch) {
+  const std::string sql = fmt::format(
+      "SELECT DISTINCT coalesce(labels->>'device', host, '') AS bot FROM results "
+      "WHERE branch = {} AND time >= {} AND labels->>'pr' IS NULL",
+      SqlText(branch), SqlText(FormatTime(Now() - kActiveSeconds)));
+  const Captured query = Capture({"perfstream-query", "--db", db, "--format", "json", sql});
+  if (query.status != 0) {
+    Warn(fmt::format("cannot tell which bots did not run: {}", Trim(query.errors)));
+    return {};
+  }
+  std::vector<std::string> bots;
+  for (const std::string_view line : Split(Trim(query.output), '\n')) {
+    bots.push_back(Json::Parse(std::string(line), "perfstream-query").Text("bot"));
+  }
+  return bots;
+}
+
+std::vector<std::string> AbsentBots(const Push& push) {
+  std::set<std::string> absent(push.known_bots.begin(), push.known_bots.end());
+  absent.erase("");
+  for (const Result& result : push.results) {
+    if (result.IsTest()) absent.erase(BotOf(result.labels));
+  }
+  return {absent.begin(), absent.end()};
+}
+
+}  // namespace perfstream

@@ -1,0 +1,220 @@
+#include "forge/markdown.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "gate/wording.h"
+#include "http/client.h"
+#include "render/escape.h"
+#include "render/layouts.h"
+#include "report/wording.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kMaxKeyBytes = 100;
+constexpr size_t kMaxNameBytes = 80;
+constexpr size_t kMaxCellBytes = 400;
+constexpr size_t kMaxRemedyBytes = 3000;
+constexpr size_t kMaxReasons = 20;
+constexpr size_t kMaxAbsentBots = 40;
+// So many bots keep a row, and with it their heading, however long the first one's failures are.
+constexpr size_t kBotsAlwaysShown = 40;
+constexpr size_t kMinRowBytes = 16;
+
+std::string_view Icon(const std::vector<Row>& rows) {
+  const Grade grade = WorstGrade(rows);
+  if (grade == Grade::kFail) return "❌ ";
+  if (grade == Grade::kWarn) return "⚠️ ";
+  return AnyVerdict(rows) ? "✅ " : "";
+}
+
+std::string Name(std::string_view text) { return MarkdownText(Clip(text, kMaxNameBytes)); }
+
+struct Bot {
+  std::string name;
+  std::vector<Row> rows;      // worst first
+  std::vector<size_t> ranks;  // of each row in the whole comment; the lowest are kept
+  Grid grid;                  // of the rows
+  std::string heading;
+};
+
+// "Against main at 1a2b3c4d, measured 2026-05-10."
+std::string Against(const std::vector<Row>& rows) {
+  std::set<std::pair<std::string, std::string>> baselines;
+  std::string_view measured;
+  for (const Row& row : rows) {
+    if (row.verdict == nullptr || !row.verdict->baseline) continue;
+    const Labels& labels = row.verdict->baseline_labels;
+    baselines.emplace(labels.Get(label::kBranch), labels.Get(label::kCommit));
+    measured = std::max(measured, labels.Get(label::kTime));
+  }
+  std::vector<std::string> names;
+  for (const auto& [branch, commit] : baselines) {
+    if (branch.empty() && commit.empty()) continue;
+    names.push_back(Name(branch) + (branch.empty() || commit.empty() ? "" : " at ") +
+                    Name(ShortCommit(commit)));
+  }
+  if (names.empty()) return "";
+  if (names.size() > 3) names = {names[0], names[1], Count(names.size() - 2, "other commit")};
+  return fmt::format("Against {}{}.\n\n", Join(names, ", "),
+                     measured.empty() ? "" : ", measured " + Name(measured.substr(0, 10)));
+}
+
+int Importance(const Row& row) { return row.grade() != Grade::kPass ? 0 : IsNotable(row) ? 1 : 2; }
+
+bool HasChange(const Row& row) { return row.verdict != nullptr && row.verdict->change; }
+
+// The reason for a change is long, and would crowd out its figures.
+Grid GridOf(const std::vector<Row>& rows) {
+  Grid grid = ListLayout(rows, false);
+  grid.columns.push_back({"why"});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    grid.rows[i].push_back({NeedsReason(rows[i]) && !HasChange(rows[i]) ? rows[i].reason() : ""});
+    for (Cell& cell : grid.rows[i]) cell.text = Clip(cell.text, kMaxCellBytes);
+  }
+  return grid;
+}
+
+// The worst bot first.
+std::vector<Bot> BotsOf(std::vector<Row> rows) {
+  SortWorstFirst(rows);
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const Row& a, const Row& b) { return Importance(a) < Importance(b); });
+  std::vector<Bot> bots;
+  std::map<std::string, size_t> places;
+  size_t rank = kBotsAlwaysShown;
+  for (Row& row : rows) {
+    const auto [place, is_new] = places.try_emplace(BotOf(row.result->labels), bots.size());
+    if (is_new) bots.push_back({.name = place->first});
+    Bot& bot = bots[place->second];
+    bot.ranks.push_back(is_new && place->second < kBotsAlwaysShown ? place->second : rank++);
+    bot.rows.push_back(std::move(row));
+  }
+  for (Bot& bot : bots) {
+    bot.grid = GridOf(bot.rows);
+    if (!bot.name.empty() || bots.size() > 1) {
+      bot.heading = fmt::format("#### {}{}\n\n", Icon(bot.rows),
+                                bot.name.empty() ? "No bot named" : Name(bot.name));
+    }
+    bot.heading += Against(bot.rows);
+  }
+  return bots;
+}
+
+std::string RowTable(const Bot& bot, size_t begin, size_t end) {
+  if (begin == end) return "";
+  Grid grid{bot.grid.columns, {bot.grid.rows.begin() + begin, bot.grid.rows.begin() + end}};
+  DropEmptyColumns(grid);
+  return RenderGrid(grid, Format::kMarkdown) + "\n";
+}
+
+std::string Folded(std::string_view summary, std::string_view markdown) {
+  if (markdown.empty()) return "";
+  return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", summary, markdown);
+}
+
+std::string Reasons(const Bot& bot, size_t begin, size_t end) {
+  std::string list;
+  for (size_t i = begin, listed = 0; i < end && listed < kMaxReasons; ++i) {
+    const Row& row = bot.rows[i];
+    if (!NeedsReason(row) || !HasChange(row)) continue;
+    const std::string text =
+        fmt::format("{}, {}: {}", row.result->test, row.metric->name, row.reason());
+    list += "- " + MarkdownText(Clip(text, 2 * kMaxCellBytes)) + "\n";
+    ++listed;
+  }
+  return list.empty() ? "" : list + "\n";
+}
+
+std::string Remedies(const Bot& bot, size_t shown) {
+  std::string lines;
+  for (size_t i = 0; i < shown; ++i) {
+    const Verdict* verdict = bot.rows[i].verdict;
+    if (verdict == nullptr || verdict->remedy.empty()) continue;
+    if (lines.find(verdict->remedy) != std::string::npos) continue;
+    if (lines.size() + verdict->remedy.size() > kMaxRemedyBytes) {
+      lines += "# perfstream-report gives the lines for the other failures.";
+      break;
+    }
+    lines += std::string(Trim(verdict->remedy)) + "\n\n";
+  }
+  if (lines.empty()) return "";
+  return Folded("If this is intended, add these lines to the policy",
+                std::string(Trim(MarkdownBlock(Trim(lines), "toml"))) + "\n\n");
+}
+
+std::string Section(const Bot& bot, size_t shown) {
+  const size_t notable =
+      std::partition_point(bot.rows.begin(), bot.rows.end(), IsNotable) - bot.rows.begin();
+  const size_t open = std::min(notable, shown);
+  std::string text = bot.heading + RowTable(bot, 0, open) + Folded("Why", Reasons(bot, 0, open)) +
+                     Remedies(bot, open);
+  if (shown == open) return text;
+  const std::string rest = Count(bot.rows.size() - notable, notable ? "other result" : "result");
+  return text + Folded(rest, RowTable(bot, open, shown) + Reasons(bot, open, shown));
+}
+
+// The rows whose rank is below `limit`.
+std::string Sections(const std::vector<Bot>& bots, size_t limit) {
+  std::string text;
+  size_t left_out = 0;
+  size_t failing = 0;
+  for (const Bot& bot : bots) {
+    const size_t shown =
+        std::lower_bound(bot.ranks.begin(), bot.ranks.end(), limit) - bot.ranks.begin();
+    if (shown > 0) text += Section(bot, shown);
+    left_out += bot.rows.size() - shown;
+    failing += std::count_if(bot.rows.begin() + shown, bot.rows.end(),
+                             [](const Row& row) { return row.grade() == Grade::kFail; });
+  }
+  if (left_out == 0) return text;
+  return text + fmt::format("Left out to fit the size limit: {}, {} of them failing.\n\n",
+                            Count(left_out, "row"), failing);
+}
+
+std::string Headline(const Push& push, const std::vector<Row>& rows, const std::string& key) {
+  return fmt::format("{}**{}** (perfstream{}{})\n\n", Icon(rows), MarkdownText(SummaryLine(rows)),
+                     key.empty() ? "" : ", " + MarkdownText(key),
+                     push.head.empty() ? "" : ", at " + Name(ShortCommit(push.head)));
+}
+
+std::string Absent(const std::vector<std::string>& bots) {
+  if (bots.empty()) return "";
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(bots.size(), kMaxAbsentBots); ++i) names.push_back(Name(bots[i]));
+  if (bots.size() > names.size()) names.push_back(Count(bots.size() - names.size(), "other"));
+  return fmt::format("Did not run, which is no failure: {}.\n\n", Join(names, ", "));
+}
+
+}  // namespace
+
+std::string CommentMarker(const std::string& key) {
+  if (key.size() > kMaxKeyBytes) throw Error("--key is longer than {} bytes", kMaxKeyBytes);
+  // Two hyphens would end the HTML comment.
+  const std::string encoded = ReplaceAll(http::UrlEncode(key), "-", "%2D");
+  return fmt::format("<!-- perfstream{}{} -->", key.empty() ? "" : " ", encoded);
+}
+
+std::string CommentMarkdown(const Push& push, const std::string& key) {
+  const std::vector<Row> rows = RowsOf(push.results);
+  const std::vector<Bot> bots = BotsOf(rows);
+  const std::string end = Absent(AbsentBots(push)) + CommentMarker(key) + "\n";
+  const std::string start = Headline(push, rows, key);
+  const auto fits = [&](size_t limit) {
+    return start.size() + Sections(bots, limit).size() + end.size() <= kMaxCommentBytes;
+  };
+  size_t low = 0;
+  size_t high = kBotsAlwaysShown + std::min(rows.size(), kMaxCommentBytes / kMinRowBytes);
+  if (fits(high)) low = high;
+  while (high - low > 1) {
+    const size_t middle = (low + high) / 2;
+    (fits(middle) ? low : high) = middle;
+  }
+  return start + Sections(bots, low) + end;
+}
+
+}  // namespace perfstream

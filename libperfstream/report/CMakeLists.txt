@@ -1,0 +1,1 @@
+perfstream_library(report USES render)

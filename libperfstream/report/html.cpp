@@ -1,0 +1,203 @@
+#include "report/html.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "gate/wording.h"
+#include "render/escape.h"
+
+namespace perfstream::html {
+namespace {
+
+constexpr std::string_view kStyle = R"css(:root {
+  color-scheme: light dark;
+  --page: #f6f7f9; --card: #fff; --text: #1c2430; --faint: #596575; --rule: #dde2e8;
+  --link: #0b62b8; --bad: #b3261e; --warning: #855400; --good: #146c43; --plain: #596575;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #11151b; --card: #1a2029; --text: #e3e8ef; --faint: #9ba7b6; --rule: #303946;
+    --link: #72b6ff; --bad: #ff8a80; --warning: #f0bd5b; --good: #6dd6a0; --plain: #9ba7b6;
+  }
+}
+* { box-sizing: border-box; }
+body {
+  max-width: 78rem; margin: 0 auto; padding: 1.5rem 1rem 4rem; overflow-wrap: anywhere;
+  background: var(--page); color: var(--text); font: 15px/1.45 system-ui, sans-serif;
+}
+a { color: var(--link); text-underline-offset: .15em; }
+h1 { font-size: 1.4rem; margin: 0 0 1rem; }
+h2 { font-size: 1.15rem; margin: 2.2rem 0 .7rem; }
+h3 { font-size: 1rem; margin: 0; }
+p { margin: .5rem 0; }
+pre {
+  margin: .5rem 0; padding: .6rem .8rem; max-height: 24rem; overflow: auto; font-size: .85rem;
+  background: var(--page); border-radius: 6px;
+}
+summary { cursor: pointer; color: var(--link); }
+.faint { color: var(--faint); font-size: .9rem; }
+.bad { --tone: var(--bad); }
+.warning { --tone: var(--warning); }
+.good { --tone: var(--good); }
+.plain { --tone: var(--plain); }
+.banner, .card, .table { background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
+.banner {
+  padding: .8rem 1rem; border-left: 6px solid var(--tone); color: var(--tone); font-size: 1.15rem;
+}
+.banner.plain { color: var(--text); }
+.badge {
+  padding: .05rem .55rem; border: 1px solid; border-radius: 1rem; color: var(--tone);
+  font-size: .8rem; white-space: nowrap;
+}
+.badge.plain { border-color: var(--rule); font-weight: normal; }
+.facts { display: flex; flex-wrap: wrap; gap: .1rem 1.3rem; margin: .7rem 0; padding: 0; }
+.facts li { list-style: none; font-size: .9rem; }
+.facts b { color: var(--faint); font-weight: normal; }
+.cards {
+  display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(min(30rem, 100%), 1fr));
+}
+.card { padding: 1rem; min-width: 0; }
+.card:target { outline: 2px solid var(--link); }
+.card > .faint { margin-top: 0; }
+.card > svg { display: block; width: 100%; height: auto; }
+.card .table { border: 0; }
+.table { overflow-x: auto; }
+table { width: 100%; border: 0; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+tr { border: 0; }
+th, td { padding: .35rem .65rem; border: 0; overflow-wrap: break-word; }
+th { color: var(--faint); font-size: .85rem; font-weight: 600; }
+td { border-top: 1px solid var(--rule); }
+th { white-space: nowrap; }
+.fit { display: inline-block; max-width: 9em; white-space: normal; }
+td svg { vertical-align: middle; }
+)css";
+
+std::string_view ClassOf(Tone tone) {
+  switch (tone) {
+    case Tone::kBad:
+      return "bad";
+    case Tone::kWarning:
+      return "warning";
+    case Tone::kGood:
+      return "good";
+    default:
+      return "plain";
+  }
+}
+
+// A label could as well hold a javascript: URL.
+bool IsWebAddress(std::string_view text) {
+  return text.starts_with("https://") || text.starts_with("http://");
+}
+
+}  // namespace
+
+File StyleSheet() { return {"style.css", std::string(kStyle)}; }
+
+std::string Page(std::string_view title, std::string_view html) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{0}</title>
+<link rel="stylesheet" href="style.css">
+</head>
+<body>
+<main>
+<h1>{0}</h1>
+{1}</main>
+</body>
+</html>
+)",
+                     XmlText(title), html);
+}
+
+std::string Element(std::string_view tag, std::string_view text, std::string_view css_class) {
+  if (text.empty()) return "";
+  const std::string attribute = css_class.empty() ? "" : fmt::format(R"( class="{}")", css_class);
+  return fmt::format("<{0}{1}>{2}</{0}>\n", tag, attribute, XmlText(text));
+}
+
+std::string Name(std::string_view text) {
+  std::string html;
+  for (const char c : XmlText(text)) {
+    html += c;
+    if (c == ',' || c == '(' || c == '/') html += "<wbr>";
+  }
+  return html;
+}
+
+std::string Link(std::string_view url, std::string_view text) {
+  return fmt::format(R"(<a href="{}">{}</a>)", XmlText(url), Name(text));
+}
+
+std::string Commit(const Labels& labels) {
+  const std::string_view commit = labels.Get(label::kCommit);
+  const std::string_view repository = labels.Get(label::kRepository);
+  if (commit.empty() || !IsWebAddress(repository)) return XmlText(ShortCommit(commit));
+  return Link(fmt::format("{}/commit/{}", repository, commit), ShortCommit(commit));
+}
+
+std::string Badge(std::string_view word, Tone tone) {
+  if (word.empty()) return "";
+  return fmt::format(R"(<{0} class="badge {1}">{2}</{0}>)", ClassOf(tone) == "plain" ? "span" : "b",
+                     ClassOf(tone), XmlText(word));
+}
+
+std::string Banner(std::string_view text, Tone tone) {
+  return fmt::format("<p class=\"banner {}\"><strong>{}</strong></p>\n", ClassOf(tone),
+                     XmlText(text));
+}
+
+std::string Facts(const Labels& labels) {
+  std::string items;
+  for (const auto& [key, value] : labels.all()) {
+    const std::string shown = key == label::kCommit ? Commit(labels)
+                              : IsWebAddress(value) ? Link(value, value)
+                                                    : XmlText(ShortCommit(value));
+    items += fmt::format("<li><b>{}</b> {}</li>\n", XmlText(key), shown);
+  }
+  return items.empty() ? "" : "<ul class=\"facts\">\n" + items + "</ul>\n";
+}
+
+std::string Card(std::string_view id, std::string_view title, std::string_view subtitle,
+                 std::string_view html) {
+  return fmt::format("<section class=\"card\"{}>\n{}{}{}</section>\n",
+                     id.empty() ? "" : fmt::format(R"( id="{}")", XmlText(id)),
+                     Element("h3", title), Element("p", subtitle, "faint"), html);
+}
+
+std::string Cards(std::string_view html, size_t total) {
+  const std::string cards = fmt::format("<div class=\"cards\">\n{}</div>\n", html);
+  if (total <= kMaxGraphs) return cards;
+  const std::string note = fmt::format(
+      "These are the first {} of {}; perfstream-select can choose others.", kMaxGraphs, total);
+  return cards + Element("p", note, "faint");
+}
+
+// The attributes are for when the style sheet is blocked.
+std::string Table(const std::vector<Column>& columns,
+                  const std::vector<std::vector<std::string>>& html) {
+  std::vector<size_t> filled;
+  std::string table = R"(<div class="table" tabindex="0"><table rules="rows" cellpadding="5">)";
+  table += "\n<thead><tr>";
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (std::all_of(html.begin(), html.end(), [&](auto& row) { return row[i].empty(); })) continue;
+    filled.push_back(i);
+    table += fmt::format(R"(<th scope="col" align="{}">{}</th>)",
+                         columns[i].right_aligned ? "right" : "left", XmlText(columns[i].title));
+  }
+  table += "</tr></thead>\n<tbody>\n";
+  for (const std::vector<std::string>& row : html) {
+    table += "<tr>";
+    for (const size_t i : filled) {
+      table +=
+          (columns[i].right_aligned ? R"(<td align="right" nowrap>)" : "<td>") + row[i] + "</td>";
+    }
+    table += "</tr>\n";
+  }
+  return table + "</tbody></table></div>\n";
+}
+
+}  // namespace perfstream::html

@@ -1,0 +1,16 @@
+// A stream as static pages. See perfstream-report(1).
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gate/series.h"
+#include "model/result.h"
+
+namespace perfstream {
+
+// Writes index.html and the files that it needs. `results` come from a Merger.
+void WriteReport(const std::vector<Result>& results, const std::vector<Series>& series,
+                 const std::string& directory);
+
+}  // namespace perfstream

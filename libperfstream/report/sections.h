@@ -1,0 +1,26 @@
+// The parts of a report's first page, as HTML. Each is empty if it has nothing to show.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gate/series.h"
+#include "render/rows.h"
+#include "report/html.h"
+
+namespace perfstream {
+
+// A table of all rows, worst first, and a card for each one that did not pass.
+std::string VerdictSection(std::vector<Row> rows, const std::string& title);
+
+// How tests grow with their scale, then the tests that were measured under several sets of labels.
+std::string ComparisonSection(std::vector<Row> rows);
+
+struct HistorySection {
+  std::string banner;
+  std::string html;
+  std::vector<html::File> pages;  // one for each test
+};
+HistorySection HistorySectionOf(const std::vector<Series>& series);
+
+}  // namespace perfstream

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "gate/wording.h"
+#include "model/units.h"
+#include "render/escape.h"
+#include "render/layouts.h"
+#include "report/charts.h"
+#include "report/sections.h"
+#include "report/wording.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kMaxLogBytes = 20000;
+constexpr size_t kMaxCardsFirst = 6;  // more would push the table out of sight
+
+std::string BeforeAndAfter(const Row& row) {
+  if (row.verdict == nullptr || !row.verdict->baseline || !row.verdict->value) return "";
+  const Verdict& verdict = *row.verdict;
+  if (!std::isfinite(*verdict.baseline) || !std::isfinite(*verdict.value)) return "";
+  const Statistic statistic = Statistic::Parse(verdict.statistic).value_or(Statistic{});
+  std::vector<double> runs = RunsOf(*row.result, *row.metric, statistic).values;
+  std::erase_if(runs, [](double value) { return !std::isfinite(value); });
+  const std::string_view commit = ShortCommit(verdict.baseline_labels.Get(label::kCommit));
+  const std::string baseline = fmt::format("baseline{}{}, {}", commit.empty() ? "" : " ", commit,
+                                           Count(verdict.baseline_runs, "run"));
+  const std::string& unit = row.metric->unit;
+  return svg::Bars(fmt::format("From {} to {}", FormatQuantity(*verdict.baseline, unit),
+                               FormatQuantity(*verdict.value, unit)),
+                   unit,
+                   {{.name = baseline, .value = *verdict.baseline, .tone = Tone::kFaint},
+                    {.name = "now, " + Count(runs.size(), "run"),
+                     .value = *verdict.value,
+                     .runs = runs,
+                     .tone = row.tone()}});
+}
+
+std::string FindingCard(const Row& row, const std::string& id,
+                        const std::vector<std::string>& keys) {
+  const std::string reason = row.reason();
+  std::string body = fmt::format("<p>{} {}</p>\n{}", html::Badge(row.word(), row.tone()),
+                                 XmlText(Clip(reason, kMaxLogBytes)), BeforeAndAfter(row));
+  if (row.result->MeasurementFailed()) {
+    const std::string log = FailureText(*row.result);
+    if (Trim(log) != Trim(reason)) body += html::Element("pre", Clip(log, kMaxLogBytes));
+  }
+  if (row.verdict != nullptr && !row.verdict->remedy.empty()) {
+    body += "<details><summary>If this is intended, add to the policy</summary>\n" +
+            html::Element("pre", row.verdict->remedy) + "</details>\n";
+  }
+  const std::string subtitle = (row.metric ? row.metric->name + (keys.empty() ? "" : ", ") : "") +
+                               LabelText(row.result->labels, keys);
+  return html::Card(id, row.result->test, Trim(subtitle), body);
+}
+
+// One scale for all rows, so that they compare by eye, but not one that a wild row would ruin.
+double Extent(const std::vector<Row>& rows) {
+  double extent = 10;
+  for (const Row& row : rows) extent = std::max(extent, 1.2 * std::abs(row.worsening()));
+  return std::min(extent, 60.0);
+}
+
+std::string IntervalPicture(const Row& row, double extent) {
+  if (row.verdict == nullptr || !row.verdict->change) return "";
+  const double change = *row.verdict->change;
+  const double worse = row.metric->better == Better::kHigher ? -1 : 1;
+  if (row.metric->better == Better::kNeither) return "";
+  return svg::Interval(worse * change, worse * row.verdict->low.value_or(change),
+                       worse * row.verdict->high.value_or(change), extent, row.tone());
+}
+
+// From a row of ListLayout, which begins with the verdict and the test.
+std::vector<std::string> Cells(const std::vector<Cell>& plain, const std::vector<Column>& columns,
+                               const Row& row, const std::string& id) {
+  std::vector<std::string> cells;
+  for (size_t i = 0; i < plain.size(); ++i) {
+    const auto& [text, type, tone] = plain[i];
+    if (i == 0 && columns[i].title == "verdict") {
+      cells.push_back(html::Badge(text, tone));
+    } else if (i < 2 && text == row.result->test) {
+      const std::string note = id.empty() && NeedsReason(row) ? Clip(row.reason(), 400) : "";
+      cells.push_back((id.empty() ? html::Name(text) : html::Link("#" + id, text)) +
+                      html::Element("div", note, "faint"));
+    } else {
+      cells.push_back(tone == Tone::kFaint ? html::Element("span", text, "faint") : XmlText(text));
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string VerdictSection(std::vector<Row> rows, const std::string& title) {
+  if (rows.empty()) return "";
+  const std::vector<std::string> keys = DistinguishingKeys(rows);
+  SortWorstFirst(rows);
+  const double extent = Extent(rows);
+  Grid grid = ListLayout(rows, false);
+  std::string cards;
+  size_t findings = 0;
+  std::vector<std::vector<std::string>> cells;
+  for (const Row& row : rows) {
+    const bool has_card = row.grade() != Grade::kPass && ++findings <= html::kMaxGraphs;
+    const std::string id = has_card ? fmt::format("finding-{}", findings) : "";
+    if (has_card) cards += FindingCard(row, id, keys);
+    cells.push_back(Cells(grid.rows[cells.size()], grid.columns, row, id));
+    cells.back().push_back(IntervalPicture(row, extent));
+  }
+  grid.columns.push_back({"better ↔ worse"});
+  const std::string table = html::Element("h2", title) + html::Table(grid.columns, cells);
+  if (cards.empty()) return table;
+  cards = html::Element("h2", "Failures and warnings") + html::Cards(cards, findings);
+  return findings <= kMaxCardsFirst ? cards + table : table + cards;
+}
+
+}  // namespace perfstream
