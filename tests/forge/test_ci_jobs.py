@@ -25,7 +25,7 @@ def commit(branch, milliseconds, then="true"):
         '#!/bin/sh\necho \'{"test": "blur", "metrics": [{"name": "time", "unit": "ms", '
         f'"samples": [{milliseconds}]}}]}}\'\n{then}\n')
     sh(f"cd app; chmod +x benchmark; git checkout -qB {branch}; git add -A;"
-       "git -c user.name=test -c user.email=test@example.org commit -qm change")
+       "git -c user.name=test -c user.email=test@example.org commit --allow-empty -qm change")
 
 
 @pytest.fixture(autouse=True)
@@ -130,7 +130,7 @@ def finished_build(number):
                 "SELECT builds.results, steps.state_string FROM builds JOIN steps ON buildid = "
                 "builds.id WHERE builds.id = ? AND builds.results IS NOT NULL "
                 "ORDER BY steps.number DESC", [number]).fetchone()
-        if found:
+        if found and found[1] != "running":  # a summary is stored a moment after its build ends
             return ["success", "warnings", "failure", "skipped", "exception"][found[0]], found[1]
         time.sleep(0.5)
     pytest.fail("".join(log.read_text()[-3000:] for log in Path().rglob("*.log")))
