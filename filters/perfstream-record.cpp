@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   command.AddStatusOptions();
 
   return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
+    if (StoreName(db).empty()) throw Error("name the store with --db, or in $PERFSTREAM_DB");
     Upload upload;
     for (Result result; in.Next(result);) {
       upload.Add(result);

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -37,6 +38,9 @@ class Postgres:
         name = f"store{next(self.numbers)}"
         self.sql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop_database(self, url):
+        self.sql(self.url("postgres"), f"DROP DATABASE {urlsplit(url).path[1:]} WITH (FORCE)")
 
 
 @contextmanager
@@ -75,7 +79,10 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def db(request, tmp_path, monkeypatch):
     """A store that does not exist yet, of each kind in turn. It is $PERFSTREAM_DB too."""
-    name = (str(tmp_path / "perf.db") if request.param == "sqlite"
-            else request.getfixturevalue("postgres").new_database())
+    server = request.getfixturevalue("postgres") if request.param == "postgresql" else None
+    name = server.new_database() if server else str(tmp_path / "perf.db")
     monkeypatch.setenv("PERFSTREAM_DB", name)
-    return name
+    yield name
+    # Files that have not reached the disk yet are much quicker to delete.
+    if server:
+        server.drop_database(name)

@@ -219,9 +219,9 @@ class Chooser {
       });
       if (last == timeline.rend() || (idle && timeline.back().place < newest)) continue;
       const std::string& test = std::get<0>(past_.quantities[last->quantity]);
-      if (last->place == own.latest || past_.places[*own.latest].broken_tests.contains(test)) {
-        Keep(*last);
-      }
+      const bool only_broken = past_.places[*own.latest].broken_tests.contains(test) &&
+                               !candidate_tests_.contains(series.first);
+      if (last->place == own.latest || only_broken) Keep(*last);
     }
   }
 

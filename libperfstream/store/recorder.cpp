@@ -66,22 +66,17 @@ class Catalogue {
     std::vector<Kind> kinds;
   };
 
-  explicit Catalogue(Connection& db) : db_(db), tests_(db, "tests"), metrics_(db, "metrics") {}
+  // For many results, one question about all tests is quicker than one about each.
+  Catalogue(Connection& db, uint64_t results)
+      : db_(db), tests_(db, "tests"), metrics_(db, "metrics"), complete_(results > kFewResults) {
+    if (complete_) Load("", {});
+  }
 
   Test& TestOf(const Result& result) {
-    key_.assign(result.test).append(1, '\0').append(result.origin);
-    Test& test = known_[key_];
-    if (test.id != 0) return test;
-    db_.Run(
-        "SELECT t.id, k.id, k.name, k.unit, k.better, k.gated FROM tests t "
-        "LEFT JOIN metrics k ON k.test = t.id WHERE t.name = ? AND t.origin = ? ORDER BY k.id",
-        {result.test, result.origin}, [&](const Row& row) {
-          test.id = row.Integer(0);
-          if (row.IsNull(1)) return;
-          test.kinds.push_back({row.Integer(1), row.Text(2), row.Text(3),
-                                ParseBetter(row.Bytes(4)).value_or(Better::kNeither),
-                                row.Integer(5) != 0});
-        });
+    Test& test = Entry(result.test, result.origin);
+    if (test.id == 0 && !complete_) {
+      Load("WHERE t.name = ? AND t.origin = ?", {result.test, result.origin});
+    }
     if (test.id == 0) test.id = tests_.Insert({result.test, result.origin});
     return test;
   }
@@ -107,6 +102,26 @@ class Catalogue {
   }
 
  private:
+  static constexpr uint64_t kFewResults = 20;
+
+  Test& Entry(std::string_view name, std::string_view origin) {
+    return known_[key_.assign(name).append(1, '\0').append(origin)];
+  }
+
+  void Load(std::string_view condition, const std::vector<Value>& values) {
+    db_.Run(fmt::format("SELECT t.name, t.origin, t.id, k.id, k.name, k.unit, k.better, k.gated "
+                        "FROM tests t LEFT JOIN metrics k ON k.test = t.id {} ORDER BY k.id",
+                        condition),
+            values, [&](const Row& row) {
+              Test& test = Entry(row.Bytes(0), row.Bytes(1));
+              test.id = row.Integer(2);
+              if (row.IsNull(3)) return;
+              test.kinds.push_back({row.Integer(3), row.Text(4), row.Text(5),
+                                    ParseBetter(row.Bytes(6)).value_or(Better::kNeither),
+                                    row.Integer(7) != 0});
+            });
+  }
+
   // A series keeps the unit that it was first recorded in.
   std::string UnitOfSeries(const Test& test, const Metric& metric) {
     std::optional<std::string> unit;
@@ -122,6 +137,7 @@ class Catalogue {
   Connection& db_;
   Table tests_;
   Table metrics_;
+  bool complete_;
   std::unordered_map<std::string, Test> known_;
   std::string key_;
 };
@@ -288,9 +304,9 @@ Value IfFinite(double value) { return std::isfinite(value) ? Value(value) : Valu
 
 class Recorder {
  public:
-  explicit Recorder(Connection& db)
+  Recorder(Connection& db, uint64_t results)
       : db_(db),
-        catalogue_(db),
+        catalogue_(db, results),
         runs_(db),
         first_new_run_(runs_.next_id()),
         firsts_(db),
@@ -362,7 +378,7 @@ class Recorder {
 }  // namespace
 
 Recorded RecordUpload(Connection& db, Upload& upload) {
-  Recorder recorder(db);
+  Recorder recorder(db, upload.size());
   upload.ForEach([&](const Result& result) { recorder.Add(result); });
   return recorder.Finish();
 }

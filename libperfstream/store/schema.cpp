@@ -44,6 +44,7 @@ CREATE INDEX runs_by_identity ON runs (identity_hash);
 CREATE INDEX runs_by_commit ON runs (commit_id, id);
 CREATE INDEX runs_by_moment ON runs (track, moment, arrival);
 CREATE INDEX runs_by_depth ON runs (track, commit_depth);
+CREATE INDEX runs_by_time ON runs (time);
 CREATE INDEX runs_by_pr ON runs (pr) WHERE pr IS NOT NULL;
 
 -- A row for each metric of a result. The first holds the result as subunit, without its labels.

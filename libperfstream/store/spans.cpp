@@ -32,6 +32,7 @@ bool Jumps(std::span<const double> values, size_t index, double limit) {
 
 Spans ChooseSpans(std::span<const EarlierValue> earlier, double limit) {
   std::vector<double> values;
+  values.reserve(earlier.size());
   for (const EarlierValue& each : earlier) values.push_back(each.value);
   const size_t baseline = values.size() - 1;
 

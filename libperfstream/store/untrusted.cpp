@@ -103,7 +103,13 @@ bool StartsQuery(const Scanner::Token& token) {
 }  // namespace
 
 void AnswerBuilder::AddColumn(std::string_view title) {
-  answer_.grid.columns.push_back({ValidUtf8(title)});
+  // PostgreSQL calls every count "count", and JSON would keep only one.
+  std::vector<Column>& columns = answer_.grid.columns;
+  std::string name = ValidUtf8(title);
+  if (std::ranges::count(columns, name, &Column::title) > 0) {
+    name += fmt::format("_{}", columns.size() + 1);
+  }
+  columns.push_back({std::move(name)});
 }
 
 bool AnswerBuilder::StartRow() {

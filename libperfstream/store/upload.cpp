@@ -101,9 +101,9 @@ void Upload::Add(const Result& result) {
     return;
   }
   if (result.IsMarker() && result.scope) state.markers.push_back(result);
-  // What the gate was given, or made up for a missing test, was not measured here.
+  // These only stand for stored results.
   const bool borrowed = result.role == Role::kHistory || result.role == Role::kReference;
-  if (!result.IsTest() || borrowed || result.status == Status::kMissing || state.problem) return;
+  if (!result.IsTest() || borrowed || state.problem) return;
   ForEachPart(result, [&](const Result& part) {
     std::string& bytes = state.spool.buffer();
     const size_t start = bytes.size();
