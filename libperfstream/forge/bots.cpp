@@ -10,15 +10,14 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/json.h"
 #include "model/merge.h"
+#include "model/stream.h"
 #include "process/program.h"
 
 namespace perfstream {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
-constexpr double kActiveSeconds = 14 * 24 * 3600;
 
 // Bots each make a trial merge of their own, so only the head tells pushes apart.
 std::string HeadOf(const Labels& labels) {
@@ -105,8 +104,6 @@ std::string TargetOf(const std::vector<Result>& results) {
   return "";
 }
 
-std::string SqlText(std::string_view text) { return "'" + ReplaceAll(text, "'", "''") + "'"; }
-
 }  // namespace
 
 std::string BotOf(const Labels& labels) {
@@ -134,20 +131,18 @@ Push NewestPush(std::vector<Result> results) {
 }
 
 std::vector<std::string> ActiveBots(const std::string& db, const std::string& branch) {
-  const std::string sql = fmt::format(
-      "SELECT DISTINCT coalesce(labels->>'device', host, '') AS bot FROM results "
-      "WHERE branch = {} AND time >= {} AND labels->>'pr' IS NULL",
-      SqlText(branch), SqlText(FormatTime(Now() - kActiveSeconds)));
-  const Captured query = Capture({"perfstream-query", "--db", db, "--format", "json", sql});
-  if (query.status != 0) {
-    Warn(fmt::format("cannot tell which bots did not run: {}", Trim(query.errors)));
+  Captured latest = Capture(
+      {"perfstream-history", "--db=" + db, "--branch=" + branch, "--since=14d", "--last=1"});
+  if (latest.status != 0) {
+    Warn(fmt::format("cannot tell which bots did not run: {}", Trim(latest.errors)));
     return {};
   }
-  std::vector<std::string> bots;
-  for (const std::string_view line : Split(Trim(query.output), '\n')) {
-    bots.push_back(Json::Parse(std::string(line), "perfstream-query").Text("bot"));
+  std::set<std::string> bots;
+  ResultReader in(Input::FromBytes(std::move(latest.output), "perfstream-history"));
+  for (Result result; in.Next(result);) {
+    if (result.IsTest()) bots.insert(BotOf(result.labels));
   }
-  return bots;
+  return {bots.begin(), bots.end()};
 }
 
 std::vector<std::string> AbsentBots(const Push& push) {
