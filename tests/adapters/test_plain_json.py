@@ -63,7 +63,7 @@ def test_runs_and_copies(identity, runs, samples):
 
 
 def test_results_among_other_output():
-    done = convert(f'[ RUN ] a\n{{1, 2}}\n{{"level": "info"}}\nmap {{x}}...{LINE} done\n7: {LINE}\n')
+    done = convert(f'[ OK ]\n{{1, 2}}\n{{"level": "info"}}\nmap {{x}}...{LINE} done\n7: {LINE}\n')
     assert len(results(done.stream)) == 2
     assert done.err.count("\n") == 1 and ":3: skipping JSON" in done.err
 
@@ -75,7 +75,8 @@ def test_a_line_cut_anywhere_or_without_its_start_is_never_skipped():
         assert sh("json-to-subunit", f"{LINE}\n{line}\n{LINE}\n", status=None).status == 2, line
 
 
-@pytest.mark.parametrize("word", ["nan", "-nan", "NaN", "inf", "+Inf", "-Infinity", '"NaN"', "null"])
+@pytest.mark.parametrize("word", ["nan", "-nan", "NaN", "inf", "+Inf", "-Infinity", '"NaN"',
+                                  "null"])
 def test_a_sample_that_is_not_finite_does_not_pass(word):
     sh("json-to-subunit > baseline", LINE)
     text = LINE.replace("1, 2", f"0,{word},1")

@@ -168,7 +168,7 @@ def test_real_hyperfine_names_a_test_alike_in_both_files():
 
 
 def test_hyperfine_csv_from_a_spreadsheet():
-    got = Converted("perfstream-import", "Times\n\nMean; Command;remarks;\n0,25;make;checked;\n;;;\n")
+    got = Converted("perfstream-import", "Times\n\nMean; Command;note;\n0,25;make;ok;\n;;;\n")
     assert got.metrics("make", "time")[0]["summary"]["mean"] == 0.25
 
 
@@ -373,7 +373,8 @@ def test_real_ctest_with_reports_rules_and_cut_output(tmp_path):
         '<CTestMeasurement type="numeric/double" name="blur">3.5</CTestMeasurement>\n'
         f'<CTestMeasurement type="text/string" name="perfstream">{report}</CTestMeasurement>\n')
     (tmp_path / "cut").write_text("x" * 1000 + "\nManually-tuned time: 1" + "2" * 50 + "ms\n")
-    (tmp_path / "long").write_text("CTEST_FULL_OUTPUT\n" + "x\n" * 9000 + "Manually-tuned time: 7ms\n")
+    (tmp_path / "long").write_text(
+        "CTEST_FULL_OUTPUT\n" + "x\n" * 9000 + "Manually-tuned time: 7ms\n")
     (tmp_path / "CTestTestfile.cmake").write_text(
         "add_test(reports cat report)\nadd_test(cut cat cut)\nadd_test(long cat long)\n"
         'add_test(crashes sh -c "sed s/blur/sharpen/ report; exit 1")\n')

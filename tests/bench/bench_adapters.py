@@ -22,7 +22,8 @@ CASES: list[tuple[str, str, Shape]] = [
     ("gbench", JSON, ('{"benchmarks": [', json.dumps({
         "name": "t@", "run_type": "iteration", "iterations": 1000, "real_time": TIMES[1],
         "cpu_time": TIMES[2], "time_unit": "ns", "bytes_per_second": TIMES[3]}), ",", "]}")),
-    ("hyperfine", JSON, ('{"results": [', json.dumps({"command": "t@", "times": TIMES}), ",", "]}")),
+    ("hyperfine", JSON, ('{"results": [', json.dumps({
+        "command": "t@", "times": TIMES}), ",", "]}")),
     ("jmh", JSON, ("[", json.dumps({"benchmark": "t@", "mode": "avgt", "primaryMetric": {
         "scoreUnit": "ns/op", "rawData": [TIMES, TIMES]}}), ",", "]")),
     ("pytest-benchmark", JSON, ('{"benchmarks": [', json.dumps({
