@@ -115,6 +115,8 @@ class BstReader {
         Follow(*message);
       } else if (Consume(line, "BuildStream Version ")) {
         labels_ = Labels({{"bst_version", std::string(Trim(line))}});
+      } else if (line == "Failure Summary") {
+        ReleaseFailures();  // what follows only repeats the elements' details
       } else if (details_.size() < kMaxDetailBytes) {
         details_.append(line.substr(0, kMaxDetailBytes)).append("\n");
       }
@@ -235,9 +237,10 @@ class BstReader {
     while (!jobs_.empty()) EndJob(jobs_.begin());
     Result& result = command_.result;
     if (result.test == "bst.build" && result.FindMetric("time") != nullptr) {
+      // Gated, or a build that found its elements cached would pass for a fast one.
       result.metrics.push_back({.name = "built",
                                 .unit = "elements",
-                                .better = Better::kNeither,
+                                .better = Better::kHigher,
                                 .samples = {static_cast<double>(built_)}});
       if (built_ == 0 && result.status == Status::kSuccess) {
         Warn(lines_.ErrorHere("nothing was built, since every element was cached").what());

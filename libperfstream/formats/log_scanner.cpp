@@ -37,6 +37,10 @@ LogScanner::LogScanner(const RuleSet& rules, std::string outer, HeldResults::Con
 
 std::string_view LogScanner::Scan(std::string_view line, std::string* explanation) {
   explanation_ = explanation;
+  // Editors and CI services add and drop space at the end, and web pages make it unbreakable.
+  std::string breakable;
+  if (line.find("\u00a0") != line.npos) line = breakable = ReplaceAll(line, "\u00a0", " ");
+  line = line.substr(0, line.find_last_not_of(" \t") + 1);
   if (ScanRow(line)) return {};
   const Rule* const rule = ApplyRules(line);
   if (!table_ || (rule != nullptr && !rule->end && rule->action != Action::kSection)) return {};

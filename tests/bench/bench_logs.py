@@ -1,6 +1,5 @@
 """The log readers on 100 MB, beside awk printing a field of the same lines."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from measure import ROOT, measure, scratch, show
@@ -15,12 +14,12 @@ def write(name: str, block: str, megabytes: int) -> None:
             log.write(block)
 
 
-def sample(name: str) -> Callable[[], str]:
-    return (SAMPLES / name).read_text
+def sample(name: str) -> str:
+    return (SAMPLES / name).read_text()
 
 
 CASES = [
-    ("a figure in 20 lines", lambda: PROSE * 19 + "parse took 12.5 ms\n",
+    ("a figure in 20 lines", PROSE * 19 + "parse took 12.5 ms\n",
      "log-to-subunit --pattern '(?P<test>\\w+) took (?P<value>{number}) (?P<unit>ms)'", " took "),
     ("Mir", sample("mir-log/evdev-host.log"), "log-to-subunit --preset mir", "ms ago|averaged"),
     ("Halide under ctest -V", sample("halide/constructed-performance.log"),
@@ -31,8 +30,8 @@ CASES = [
 rows = []
 with scratch():
     for title, block, command, pattern in CASES:
-        write("small.log", block(), 10)
-        write("large.log", block(), 100)
+        write("small.log", block, 10)
+        write("large.log", block, 100)
         small = measure(f"{command} small.log")
         large = measure(f"{command} large.log")
         awk = measure(f"awk '/{pattern}/ {{ print $NF }}' large.log")

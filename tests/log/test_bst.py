@@ -69,12 +69,18 @@ def test_names_are_stable_and_only_the_total_is_gated():
     assert {test: list(metrics(result)) for test, result in found.items()} == {
         test: list(metrics(result)) for test, result in read("v1.4-build-files-10-us").items()}
     assert [(test, metric["name"]) for test, result in found.items() for metric in result["metrics"]
-            if metric.get("gated", True) and metric["better"] != "neither"] == [("bst.build",
+            if metric.get("gated", True) and metric["unit"] == "s"] == [("bst.build",
                                                                                  "time")]
     assert metrics(read("checkout-files-100-us")["bst.main(element=all.bst)"])[
         "Checking out files"] == 0.012648
     assert metrics(read("v2-build-files-10-us")["bst.fetch(element=data.bst)"]) == {
         "time": 0.017293}
+
+
+def test_a_cached_build_does_not_pass_for_a_fast_one():
+    sh(f"bst-to-subunit {LOGS}/build-files-100-us.log >base")
+    sh(f"bst-to-subunit {LOGS}/build-files-100-us-cached.log | perfstream-check --baseline base",
+       status=1)
 
 
 def test_advice():

@@ -225,3 +225,14 @@ def test_a_cut_report_fails(preset, sample, last):
 def test_presets_leave_each_others_logs_alone(preset, folder):
     every = " --preset ".join(PRESETS)
     assert read(every, f"{folder}/*") == read(preset, f"{folder}/*")
+
+
+@pytest.mark.parametrize("preset, sample, old, new", [
+    ("catch2", "catch2/passed.txt", r" *\n", "\n"), ("catch2", "catch2/passed.txt", r"\n", " \n"),
+    ("catch2", "catch2/passed.txt", " ", "\xa0"), ("time", "time/gnu-v.txt", r"\t", ""),
+    ("perf-stat", "perf/stat-r3.csv", ",", ";"), ("perf-stat", "perf/stat.csv", ",", "\t")])
+def test_spacing_and_separators_do_not_matter(preset, sample, old, new):
+    log = re.sub(old, new, (SAMPLES / sample).read_text())
+    found = results(sh(f"log-to-subunit --preset {preset}", log).stream)
+    assert [(result["test"], result["metrics"]) for result in found] == [
+        (result["test"], result["metrics"]) for result in read(preset, sample)]
