@@ -68,9 +68,9 @@ def test_names_are_stable_and_only_the_total_is_gated():
     assert metrics(found["bst.build(element=data.bst)"])["Caching artifact"] == 0.02729
     assert {test: list(metrics(result)) for test, result in found.items()} == {
         test: list(metrics(result)) for test, result in read("v1.4-build-files-10-us").items()}
-    assert [(test, metric["name"]) for test, result in found.items() for metric in result["metrics"]
-            if metric.get("gated", True) and metric["unit"] == "s"] == [("bst.build",
-                                                                                 "time")]
+    gated = [(test, metric["name"]) for test, result in found.items()
+             for metric in result["metrics"] if metric.get("gated", True)]
+    assert gated == [("bst.build", "time"), ("bst.build", "built")]
     assert metrics(read("checkout-files-100-us")["bst.main(element=all.bst)"])[
         "Checking out files"] == 0.012648
     assert metrics(read("v2-build-files-10-us")["bst.fetch(element=data.bst)"]) == {
