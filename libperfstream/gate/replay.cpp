@@ -13,7 +13,9 @@
 namespace perfstream {
 namespace {
 
+// As a store chooses a baseline's history: so many commits, back to a step that has lasted.
 constexpr size_t kHistoryCommits = 20;
+constexpr size_t kCommitsToReset = 3;
 constexpr size_t kCommitsOfDoubt = 2;  // By which noise may misplace a step.
 
 // A series under the policy.
@@ -43,7 +45,7 @@ class Gated {
     if (against == Against::kPrevious) return comparison;
     size_t begin = index - 1 - std::min(index - 1, kHistoryCommits);
     for (const Step& step : steps_) {
-      if (step.index + kValuesToLast <= index) begin = std::max(begin, step.index);
+      if (step.index + kCommitsToReset <= index) begin = std::max(begin, step.index);
     }
     comparison.history.assign(&values_[begin], &values_[index - 1]);
     return comparison;
