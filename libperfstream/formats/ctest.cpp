@@ -117,6 +117,16 @@ void AddPrintedReports(std::string_view output, std::vector<Measurement>& measur
   }
 }
 
+// The plain measurement that the header prints beside a report, for CDash.
+std::string TwinName(const std::string& test, const std::string& metric) {
+  std::string name = metric == "time" ? test : test + " " + metric;
+  const auto unsafe = [](unsigned char c) {
+    return c < ' ' || c == '"' || c == '<' || c == '>' || c == '&';
+  };
+  std::ranges::replace_if(name, unsafe, '_');
+  return name;
+}
+
 // Reads one <Test>, which can give several results.
 class TestReader {
  public:
@@ -181,7 +191,7 @@ class TestReader {
       others_.push_back(plain.Parse(Json::Parse(one.text, file_, document_.LineOf(test_))));
       const Result& report = others_.back();
       for (const Metric& metric : report.metrics) {
-        twins.insert(metric.name == "time" ? report.test : report.test + " " + metric.name);
+        twins.insert(TwinName(report.test, metric.name));
       }
     }
     std::erase_if(all, [&](const Measurement& one) {

@@ -38,7 +38,7 @@ std::string UnitInName(std::string_view name) {
   const std::vector<std::string> words = WordsOfName(name);
   const size_t count = words.size();
   if (count == 0) return "";
-  const std::string last = words.back();
+  const std::string& last = words.back();
   if (count > 1 && Lower(words[count - 2]) == "per") {
     const std::string top = count > 2 ? words[count - 3] : "1";
     const std::string unit =

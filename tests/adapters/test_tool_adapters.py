@@ -367,10 +367,10 @@ def test_ctest_old_version_leaves_tags_in_compressed_output():
 
 
 def test_real_ctest_with_reports_rules_and_cut_output(tmp_path):
-    report = json.dumps({"test": "blur", "labels": {"llvm": "20"}, "metrics": [
+    report = json.dumps({"test": 'blur"', "labels": {"llvm": "20"}, "metrics": [
         {"name": "time", "unit": "us", "samples": [3, 4]}]})
     (tmp_path / "report").write_text(
-        '<CTestMeasurement type="numeric/double" name="blur">3.5</CTestMeasurement>\n'
+        '<CTestMeasurement type="numeric/double" name="blur_">3.5</CTestMeasurement>\n'
         f'<CTestMeasurement type="text/string" name="perfstream">{report}</CTestMeasurement>\n')
     (tmp_path / "cut").write_text("x" * 1000 + "\nManually-tuned time: 1" + "2" * 50 + "ms\n")
     (tmp_path / "long").write_text(
@@ -381,10 +381,10 @@ def test_real_ctest_with_reports_rules_and_cut_output(tmp_path):
     (tmp_path / "DartConfiguration.tcl").write_text(f"BuildDirectory: {tmp_path}\n")
     sh("ctest -T Test", status=8)
     got = Converted("ctest-to-subunit .")
-    assert got.having("fail") == {"crashes", "sharpen"}
-    [blur] = got.of("blur")
+    assert got.having("fail") == {"crashes", 'sharpen"'}
+    [blur] = got.of('blur"')
     assert (blur["origin"], blur["labels"]["llvm"]) == ("reports", "20")
-    assert got.samples("blur") == [3, 4] and got.kind("blur", "time") == ("us", "lower", True)
+    assert got.samples('blur"') == [3, 4] and got.kind('blur"', "time") == ("us", "lower", True)
     for test in "reports", "cut":
         assert [metric["name"] for metric in got.of(test)[0]["metrics"]] == ["wall_time"]
     assert got.of("long")[0]["metrics"][0]["samples"] == [7]
