@@ -55,6 +55,26 @@ export function describe({columns, rows}) {
 const keyOf = (row, columns) => columns.map(({index}) => row[index] ?? 'null').join(', ');
 
 /**
+ * The columns that name lines: the first with few values, and those that part rows which would
+ * otherwise fall on one another. One that leaves most lines a single point is only an id.
+ * @param {Cell[][]} rows
+ * @param {Column} x
+ * @param {Column[]} texts
+ */
+function groupsOf(rows, x, texts) {
+  const distinct = (/** @type {Column[]} */ by) => new Set(rows.map((row) => keyOf(row, by))).size;
+  /** @type {Column[]} */
+  const groups = [];
+  for (const column of texts.filter(({name}) => name !== 'labels')) {
+    const few = column.distinct <= MAX_LINES && column.distinct < rows.length;
+    const first = few && groups.length === 0 && x.kind !== 'text' && column.name !== 'unit';
+    const id = distinct([...groups, column]) > Math.max(rows.length / 2, MAX_LINES);
+    if (first || (!id && distinct([x, ...groups, column]) > distinct([x, ...groups]))) groups.push(column);
+  }
+  return groups;
+}
+
+/**
  * @param {Rows} result
  * @returns {Plan | undefined} Nothing unless there is a number to draw against something else.
  */
@@ -69,15 +89,7 @@ export function plan(result) {
   if (!x || numbers.length === 0) return undefined;
 
   const ys = value ? [value] : numbers.filter((column) => column !== x);
-  // A column names lines only if it parts rows that would otherwise fall on one another.
-  /** @type {Column[]} */
-  const groups = [];
-  const spots = (/** @type {Column[]} */ by) => new Set(result.rows.map((row) => keyOf(row, [x, ...by]))).size;
-  for (const column of varying.filter((other) => other !== x && other.kind === 'text')) {
-    const names = column.distinct <= MAX_LINES && column.distinct < result.rows.length &&
-        groups.length === 0 && x.kind !== 'text' && column.name !== 'unit';
-    if (names || (column.name !== 'labels' && spots([...groups, column]) > spots(groups))) groups.push(column);
-  }
+  const groups = groupsOf(result.rows, x, varying.filter((other) => other !== x && other.kind === 'text'));
   const notes = columns.filter((column) => ![x, ...ys, ...groups].includes(column));
   const rising = [...groupBy(result.rows, (row) => keyOf(row, groups)).values()].every(
       (rows) => rows.every((row, i) => i === 0 || Number(row[x.index]) > Number(rows[i - 1][x.index])));
