@@ -42,6 +42,10 @@ bool IsLoopback(const std::string& address) {
 
 Access::Access(std::string token, const std::vector<std::string>& names)
     : token_(std::move(token)), names_{"localhost"} {
+  // The HTTP library percent-decodes headers, so such a token could never match.
+  if (std::ranges::any_of(token_, [](char c) { return c == '%' || c < ' ' || c > '~'; })) {
+    throw Error("PERFSTREAM_TOKEN may hold only printable ASCII, and no '%'");
+  }
   for (const std::string& name : names) names_.push_back(NameIn(name));
   std::array<char, 256> own{};
   if (gethostname(own.data(), own.size() - 1) == 0) names_.push_back(Lower(own.data()));

@@ -46,18 +46,6 @@ bool DeclaresMoreThan(const httplib::Request& request, size_t limit) {
   return ParseNumber(length).value_or(0) > static_cast<double>(limit);
 }
 
-std::map<std::string, std::string> ParseParameters(std::string_view query) {
-  std::map<std::string, std::string> parameters;
-  for (const std::string_view pair : Split(query, '&')) {
-    const size_t equals = pair.find('=');
-    if (equals == pair.npos) continue;
-    // The library's own parser would cut a value at its last '=', and so change a user's SQL.
-    parameters[std::string(pair.substr(0, equals))] =
-        httplib::detail::decode_url(std::string(pair.substr(equals + 1)), true);
-  }
-  return parameters;
-}
-
 Request Translate(const httplib::Request& from) {
   Request request{.method = from.method == "HEAD" ? "GET" : from.method, .path = from.path};
   if (const size_t mark = from.target.find('?'); mark != std::string::npos) {
@@ -240,6 +228,18 @@ std::string ValueIn(const std::map<std::string, std::string>& map, const std::st
 }
 
 }  // namespace
+
+std::map<std::string, std::string> ParseParameters(std::string_view query) {
+  std::map<std::string, std::string> parameters;
+  for (const std::string_view pair : Split(query, '&')) {
+    const size_t equals = pair.find('=');
+    if (equals == pair.npos) continue;
+    // The library's own parser would cut a value at its last '=', and so change a user's SQL.
+    parameters[std::string(pair.substr(0, equals))] =
+        httplib::detail::decode_url(std::string(pair.substr(equals + 1)), true);
+  }
+  return parameters;
+}
 
 std::string Request::Parameter(const std::string& name) const { return ValueIn(parameters, name); }
 std::string Request::Header(const std::string& name) const { return ValueIn(headers, name); }

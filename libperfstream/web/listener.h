@@ -33,6 +33,9 @@ struct Request {
   std::string Header(const std::string& name) const;
 };
 
+// Of an address or a form.
+std::map<std::string, std::string> ParseParameters(std::string_view query);
+
 // Throws ClosedPipe once the client has gone.
 using Send = std::function<void(std::string_view)>;
 

@@ -121,6 +121,18 @@ std::string AnswerJson(const SqlAnswer& answer) {
   return json + "]}\n";
 }
 
+// A body is bare SQL, or a form as `curl --data-urlencode` sends it.
+std::map<std::string, std::string> ParametersOfQuery(const Request& request) {
+  const std::string body = request.read_body(kMaxQuestionBytes);
+  std::map<std::string, std::string> parameters = request.parameters;
+  if (body.starts_with("sql=") || body.starts_with("format=")) {
+    parameters.merge(ParseParameters(body));
+  } else if (!body.empty()) {
+    parameters["sql"] = body;
+  }
+  return parameters;
+}
+
 // From the address, or from the body where it would be too long for that.
 HistoryQuery QueryOf(const Request& request) {
   return DecodeHistoryQuery(request.method == "POST" ? request.read_body(kMaxQuestionBytes)
@@ -189,9 +201,9 @@ class Site {
   }
 
   Response Query(const Request& request) {
-    const std::string sql =
-        request.method == "POST" ? request.read_body(kMaxQuestionBytes) : request.Parameter("sql");
-    const std::string format = request.Parameter("format");
+    std::map<std::string, std::string> parameters = ParametersOfQuery(request);
+    const std::string& sql = parameters["sql"];
+    const std::string& format = parameters["format"];
     if (Trim(sql).empty()) throw RequestError("there is no SQL; ask for /api/query?sql=SELECT...");
     if (!format.empty() && format != "json" && format != "csv") {
       throw RequestError("format is json or csv, not {}", Quote(format));

@@ -112,6 +112,13 @@ def test_without_a_token_it_only_reads_and_only_on_loopback():
                                     status=2, timeout=60).err
 
 
+def test_a_token_that_a_header_cannot_carry_is_refused_unprinted():
+    for token in ["pass%41word", "pass\nword"]:
+        done = sh("perfstream-serve --db perf.db --port 0", status=2, timeout=60,
+                  env={"PERFSTREAM_TOKEN": token})
+        assert "printable ASCII" in done.err and "word" not in done.err
+
+
 def test_a_port_that_is_taken_is_an_error(sqlite):
     done = sh(f"perfstream-serve --db other.db --port {sqlite.port}", status=2, timeout=60)
     assert "Address already in use" in done.err
@@ -155,6 +162,8 @@ def test_sql_answers_in_json_and_csv(server):
     server.record([result('=a,"b"', 1.5)])
     assert server.request("GET", "/api/query?sql=SELECT+9007199254740993+AS+n+WHERE+1=1").json == {
         "columns": ["n"], "rows": [[9007199254740993]], "truncated": False}
+    assert server.request("POST", "/api/query", "SELECT 1+2").json["rows"] == [[3]]
+    assert server.request("POST", "/api/query", "sql=SELECT+1%2B2").json["rows"] == [[3]]
     answer = server.get("/api/query", sql="SELECT test, value FROM results", format="csv")
     assert list(csv.reader(io.StringIO(answer.body.decode()))) == [
         ["test", "value"], ['\'=a,"b"', "1.5"]]
