@@ -87,6 +87,11 @@ def test_other_input(keys, code):
     assert (len(found["latency"]), found["pressed"]) == (10, [5])
 
 
+def test_keys_that_bunch_up_are_not_lost_as_key_repeat():
+    found = start(SMALL + 'behavior = "idle"\n[input]\ninterval = "0 ms"\n' + LATENCY).finish().samples()
+    assert len(found["latency"]) == 100
+
+
 def test_motion_and_an_idle_client():
     found = start(SMALL + 'behavior = "idle"\n' + FEW_EVENTS + """kind = "motion"
         [metric]
@@ -120,7 +125,7 @@ def test_another_compositor_needs_only_its_preset():
     need("weston")
     found = start("""timeout = "200 s"
         server.inner = { preset = "weston", host = "outer" }
-        server.outer = { preset = "weston", size = "160x120" }
+        server.outer = { preset = "weston", size = "200x150" }
         client.app = { behavior = "continuous", work = "2 ms" }
         """ + FEW_EVENTS + LATENCY + """
         work = { from = "frame_began", to = "frame_committed", window.from_offset = "-1 h" }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "process/child.h"
@@ -45,7 +46,10 @@ class Xtest : public Device {
     XSync(x(), False);
   }
 
-  void Prepare() override { Focus(); }
+  void Prepare() override {
+    Focus();
+    if (const double wait = next_press_ - MonotonicNow(); wait > 0) Sleep(wait);
+  }
 
   void Send(const InputEvent& event) override {
     constexpr int kEvdevToX = 8;
@@ -59,6 +63,10 @@ class Xtest : public Device {
       XTestFakeMotionEvent(x(), -1, left_, top_, CurrentTime);
     }
     XFlush(x());
+    if (event.kind != InputKind::kKey || pressed) return;
+    // X's clients take a release and a press in one millisecond for key repeat, and Mir drops both.
+    XSync(x(), False);
+    next_press_ = MonotonicNow() + 0.002;
   }
 
  private:
@@ -115,6 +123,7 @@ class Xtest : public Device {
   Window window_ = None;
   int left_ = 0;
   int top_ = 0;
+  double next_press_ = 0;
 };
 
 bool HasOpened(const std::string& pid, const std::string& node) {
