@@ -169,7 +169,7 @@ std::string Card(std::string_view id, std::string_view title, std::string_view s
 }
 
 std::string Cards(std::string_view html, size_t total) {
-  const std::string cards = fmt::format("<div class=\"cards\">\n{}</div>\n", html);
+  std::string cards = fmt::format("<div class=\"cards\">\n{}</div>\n", html);
   if (total <= kMaxGraphs) return cards;
   const std::string note = fmt::format(
       "These are the first {} of {}; perfstream-select can choose others.", kMaxGraphs, total);

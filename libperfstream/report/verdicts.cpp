@@ -110,7 +110,7 @@ std::string VerdictSection(std::vector<Row> rows, const std::string& title) {
     cells.back().push_back(IntervalPicture(row, extent));
   }
   grid.columns.push_back({"better ↔ worse"});
-  const std::string table = html::Element("h2", title) + html::Table(grid.columns, cells);
+  std::string table = html::Element("h2", title) + html::Table(grid.columns, cells);
   if (cards.empty()) return table;
   cards = html::Element("h2", "Failures and warnings") + html::Cards(cards, findings);
   return findings <= kMaxCardsFirst ? cards + table : table + cards;
