@@ -9,6 +9,7 @@
 #include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "gate/wording.h"
 #include "harness/checkout.h"
 #include "harness/contest.h"
 #include "model/units.h"
@@ -30,6 +31,10 @@ struct Difference {
   Evidence evidence;
 
   bool IsReal() const { return evidence.low > 0 || evidence.high < 0; }
+  // Even exact counts move a little with the length of a path.
+  bool Matters() const {
+    return IsReal() && std::abs(evidence.change) > question.comparison.fail_limit / 5;
+  }
 };
 
 // A commit cannot be built or measured.
@@ -38,7 +43,7 @@ struct Unusable {
   Failure failure;
 };
 
-std::string Short(const std::string& commit) { return commit.substr(0, 10); }
+std::string Short(const std::string& commit) { return std::string(ShortCommit(commit)); }
 
 std::string Describe(const Difference& difference) {
   const auto& [question, evidence] = difference;
@@ -91,9 +96,13 @@ class Bisector {
     const Commits line = Line(older, newer);
     try {
       whole_ = MeasureEnds(older, newer);
+      // Noise alone gives a doubtful difference now and then, but seldom twice running.
+      const bool certain =
+          whole_.evidence.settled && whole_.evidence.finding == Finding::kLargeDrop;
+      if (whole_.Matters() && !certain) whole_ = MeasureEnds(older, newer);
       const std::string subject = whole_.question.test + " " + whole_.question.metric;
       const std::string ends = fmt::format("{}: {}\n", Printable(subject), Describe(whole_));
-      if (!whole_.IsReal()) return {false, "The ends do not differ beyond the noise.\n" + ends};
+      if (!whole_.Matters()) return {false, "The ends do not differ enough to search.\n" + ends};
       plan_.cases = {plan_.cases[whole_.question.case_index]};
       progress_.Note(fmt::format("the ends differ in {} by {}", subject,
                                  FormatChange(100 * whole_.evidence.change)));

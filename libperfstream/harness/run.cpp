@@ -45,6 +45,7 @@ class Run {
 
   void Play(std::deque<Site>& sites) {
     std::vector<Site*> players;
+    players.reserve(sites.size());
     for (Site& site : sites) players.push_back(&site);
     Contest contest(players, plan_.cases, options_.until_decided,
                     [&](const Result& result, const Site& site) { Take(result, site); });

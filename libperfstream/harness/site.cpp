@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "harness/checkout.h"
 #include "process/program.h"
@@ -29,20 +30,25 @@ std::vector<Label> DirectoryLabels(const std::string& directory) {
   return labels;
 }
 
-std::string RecipeOf(const Version& version) {
+// All that a build may depend on, beside its commit.
+std::string RecipeOf(const Version& version, const Suite& suite) {
   std::string recipe = version.build.script;
   for (const std::string& word : version.build.words) recipe += '\0' + word;
   for (const auto& [name, value] : version.env) {
     recipe += '\0' + name + '=' + value;
   }
-  return recipe;
+  return recipe.find("SUITE_DIR") == std::string::npos ? recipe : recipe + '\0' + suite.directory;
 }
 
-std::string LimitOption(std::string_view name, decltype(RLIMIT_NOFILE) resource) {
+std::string LimitOption(std::string_view name, decltype(RLIMIT_NOFILE) resource,
+                        const char* ceiling) {
   rlimit limit = {};
   getrlimit(resource, &limit);
-  return fmt::format("--ulimit={}={}:{}", name, static_cast<int64_t>(limit.rlim_cur),
-                     static_cast<int64_t>(limit.rlim_max));
+  // Podman refuses more than the kernel could give.
+  const auto most =
+      static_cast<rlim_t>(ParseInteger(ReadFileIfAny(ceiling).value_or("")).value_or(32768));
+  return fmt::format("--ulimit={}={}:{}", name, std::min(limit.rlim_cur, most),
+                     std::min(limit.rlim_max, most));
 }
 
 std::string FindEngine(const std::string& chosen) {
@@ -93,8 +99,8 @@ class Site::Container {
     for (const std::string& folder : shown)
       words.push_back(fmt::format("--volume={0}:{0}:ro", folder));
     // The same limits and network as the versions on the host have.
-    words.insert(words.end(),
-                 {LimitOption("nofile", RLIMIT_NOFILE), LimitOption("nproc", RLIMIT_NPROC)});
+    words.insert(words.end(), {LimitOption("nofile", RLIMIT_NOFILE, "/proc/sys/fs/nr_open"),
+                               LimitOption("nproc", RLIMIT_NPROC, "/proc/sys/kernel/pid_max")});
     if (std::ranges::none_of(options, [](auto& option) { return option.starts_with("--net"); })) {
       words.emplace_back("--network=host");
     }
@@ -136,10 +142,11 @@ void Site::Start(Progress& progress) {
         container_->Launcher(scratch(), {suite_.directory, directory_}, version_.engine_options);
   } else if (!commit_.empty()) {
     const std::string repository = directory_;
-    directory_ = CachedCheckout(repository, commit_, RecipeOf(version_), [&](const auto& top) {
-      directory_ = top;
-      Build(progress);
-    });
+    directory_ =
+        CachedCheckout(repository, commit_, RecipeOf(version_, suite_), [&](const auto& top) {
+          directory_ = top;
+          Build(progress);
+        });
   } else {
     Build(progress);
   }
@@ -151,6 +158,8 @@ void Site::Build(Progress& progress) {
   if (version_.build.empty()) return;
   progress.Note(version_.name.empty() ? "building" : "building " + version_.name);
   Variables variables = BlankJob().variables;
+  // Versions of any name share a revision's checkout.
+  if (!commit_.empty()) variables.erase("VERSION_NAME");
   AddEnv(version_.env, variables, true);
   if (container_) {
     variables["IMAGE"] = version_.image;

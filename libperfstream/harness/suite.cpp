@@ -26,7 +26,8 @@ Names Plus(Names first, const Names& second) {
 
 void Read(const TomlTable& table, std::string_view key, std::string& target) {
   if (!table.Has(key)) return;
-  target = table.Text(key).value_or("");
+  // Not a number, since a bare 1.10 would be read as 1.1.
+  target = table.String(key).value_or("");
   if (Trim(target).empty()) throw table.ErrorAt(key, fmt::format("'{}' is empty", key));
 }
 
@@ -142,9 +143,8 @@ Version ReadVersion(const TomlTable& table, const Suite& suite) {
   for (const std::string* source : {&version.directory, &version.revision, &version.image}) {
     if (!source->empty()) version.name = *source;
   }
-  // A bare 1.10 would be read as 1.1.
-  if (table.Has("name")) version.name = table.RequiredString("name");
-  if (Trim(version.name).empty()) throw table.ErrorAt("name", "this version needs a 'name'");
+  Read(table, "name", version.name);
+  if (version.name.empty()) throw table.ErrorAt("name", "this version needs a 'name'");
   if (!version.directory.empty()) {
     const std::string parent = version.directory.starts_with('/') ? "" : suite.directory + "/";
     version.directory = AbsolutePath(parent + version.directory);

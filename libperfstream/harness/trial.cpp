@@ -198,7 +198,7 @@ void Trial::ReadOutput(std::vector<Result>& results) {
   for (Result result; reader.Next(result);) {
     if (result.IsError()) {
       throw Failure("the command's results are broken",
-                    FailureText(result) + "\n" + EndOfFile(job_.errors));
+                    EndOfFile(job_.errors) + FailureText(result));
     }
     if (result.IsTest())
       ForEachPart(result, [&](const Result& part) { Adopt(part, own, results); });

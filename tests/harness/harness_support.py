@@ -71,7 +71,7 @@ def interrupt(arguments, ready, how=signal.SIGINT):
         ["perfstream-run", *arguments], stdout=subprocess.PIPE, start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     try:
-        wait_until(ready)
+        wait_until(lambda: ready() or process.poll() is not None)
     finally:
         os.killpg(process.pid, how)
     stream = process.communicate(timeout=120)[0]

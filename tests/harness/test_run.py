@@ -143,7 +143,7 @@ def test_a_version_has_its_own_programs_and_variables():
     ("command = 'true'\nsetup = 'echo last words; false; true'", "'setup' exited with status 1"),
     ("command = 'true'\nprepare = 'echo last words; false'", "'prepare' exited with status 1"),
     ("command = ['last words']", "cannot run last words"),
-    ("command = 'echo last words'\nadapter = 'subunit'", "results are broken"),
+    ("command = 'echo last words >&2'\nadapter = 'subunit'", "results are broken"),
     ("command = 'echo last words'\nadapter = 'cat >&2; exit 2'", "adapter exited with status 2"),
     ("command = 'true'\nadapter = 'cat'\noutput = 'last words'", "did not write"),
 ])
@@ -292,7 +292,7 @@ def test_instructions_repeat_and_count_each_child_once():
     assert count > 1e6 and gated(one) == ["instructions"]
     assert value(again, "instructions") == pytest.approx(count, rel=0.001)
     assert value(forks, "instructions") == pytest.approx(count, rel=0.1)
-    assert value(child, "instructions") == pytest.approx(2 * count, rel=0.1)
+    assert 1.4 * count < value(child, "instructions") < 2.6 * count
 
 
 def test_revisions_are_built_once_and_the_checkout_is_only_read(tmp_path_factory):

@@ -67,6 +67,22 @@ class StrictContext : public mustache::context<std::string> {
   }
 };
 
+// A line that holds only a section's tag is to leave no trace, but the library leaves a blank line
+// for a section that is skipped.
+std::string JoinTagLines(std::string_view source) {
+  std::string joined;
+  while (!source.empty()) {
+    const std::string_view line =
+        source.substr(0, std::min(source.find('\n'), source.size() - 1) + 1);
+    const std::string_view tag = Trim(line);
+    const bool alone =
+        tag.starts_with("{{") && tag.find_first_of("#^/") == 2 && tag.find("}}") == tag.size() - 2;
+    joined += alone ? tag : line;
+    source.remove_prefix(line.size());
+  }
+  return joined;
+}
+
 class Text {
  public:
   Text(const TomlTable& table, const std::string& key)
@@ -87,11 +103,11 @@ class Text {
  private:
   static std::string Source(const TomlTable& table, const std::string& key) {
     if (!table.Has(key)) throw table.ErrorAt(key, fmt::format("a file needs a '{}'", key));
-    std::string source = table.String(key).value_or("");
+    const std::string source = table.String(key).value_or("");
     if (std::ranges::count(source, '^') + std::ranges::count(source, '#') > kMostSectionMarks) {
       throw table.ErrorAt(key, fmt::format("a text may hold {} of # and ^", kMostSectionMarks));
     }
-    return source;
+    return JoinTagLines(source);
   }
 
   TomlTable table_;
