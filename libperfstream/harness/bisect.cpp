@@ -217,8 +217,11 @@ class Bisector {
     });
   }
 
-  // The size of a share of the whole change, which may be infinite from a value of zero.
-  double Share(double part) const { return part * std::min(std::abs(whole_.evidence.change), 1e3); }
+  // The size of a share of the whole change. Noise multiplies, so half of a hundredfold is tenfold.
+  double Share(double part) const {
+    const double change = std::min(whole_.evidence.change, 1e6);  // infinite from a value of zero
+    return std::abs(change > -1 ? std::pow(1 + change, part) - 1 : part * change);
+  }
 
   // As a gate that fails at `part` of the whole change would. Returns it if it is that large.
   std::optional<Difference> Moves(const std::string& older, const std::string& newer, double part) {

@@ -29,7 +29,7 @@ def bisect(old, new, status=0):
 
 
 def test_a_planted_slowdown_is_found_by_real_timing():
-    commits = [commit(f"change {at}", **{"work.sh": "sleep 0.5" if at >= 2 else ":"})
+    commits = [commit(f"change {at}", **{"work.sh": f"sleep {0.4 if at >= 2 else 0.04}"})
                for at in range(5)]
     done = sh(f"perfstream-bisect --warmups 0 --command 'sh work.sh' {commits[0]} HEAD")
     assert done.out.startswith(f"The cause is {commits[2]} change 2\n")

@@ -37,13 +37,14 @@ def lines(name):
 
 
 def test_the_first_command_is_the_baseline_and_a_slower_one_fails_the_gate():
-    stream = sh("perfstream-run --runs 5 --warmups 0 --command true --command 'sleep 0.4'").stream
+    stream = sh("perfstream-run --runs 5 --warmups 0 --command 'sleep 0.1' "
+                "--command 'sleep 1'").stream
     assert {(r["labels"]["version"], r.get("role")) for r in measured(stream)} == {
-        ("true", "baseline"), ("sleep 0.4", None)}
+        ("sleep 0.1", "baseline"), ("sleep 1", None)}
     assert len({result["run"] for result in measured(stream)}) == 10
     checked = rows(sh("perfstream-check", stream, status=1).stream)
     assert [(row["version"], row["metric"], row["runs"]) for row in checked
-            if row["verdict"] == "fail"] == [("sleep 0.4", "time", "5")]
+            if row["verdict"] == "fail"] == [("sleep 1", "time", "5")]
 
 
 def test_time_cpu_and_memory_are_the_commands_own():
