@@ -85,7 +85,8 @@ def crowd(name: str, db: str, kill: bool) -> list[object]:
             raise errors[0]
 
     with serving(db) as (url, _):
-        stored = dict(ask(url + "api/query", "SELECT run, count(*) FROM results GROUP BY run")["rows"])
+        counts = ask(url + "api/query", "SELECT run, count(*) FROM results GROUP BY run")
+    stored = dict(counts["rows"])
     lost = sum(run not in stored for run in acknowledged)
     partial = sum(count != TESTS for count in stored.values())
     if lost or partial:
@@ -104,7 +105,8 @@ def write_history(series: int, commits: int) -> None:
             for index in range(series):
                 host, test = divmod(index, series // 5)
                 level = 12 if test % 50 == 0 and commit >= 20 + test // 20 else 10
-                file.write(f"t{test},{level * noise.gauss(1, 0.01):.4f},ms,h{host},c{commit},{commit + 1}\n")
+                value = level * noise.gauss(1, 0.01)
+                file.write(f"t{test},{value:.4f},ms,h{host},c{commit},{commit + 1}\n")
 
 
 def first_page(driver: Any, series: int) -> list[object]:
@@ -140,7 +142,7 @@ def first_page(driver: Any, series: int) -> list[object]:
 
 def main() -> None:
     with scratch(), import_module("postgres").running_postgres() as postgres:
-        show(f"{BOTS} bots upload {UPLOADS} runs of {TESTS} results each, while {READERS} clients query",
+        show(f"{BOTS} bots upload {UPLOADS} runs of {TESTS} results while {READERS} clients query",
              ["store", "acknowledged", "lost", "uploads/s", "median s", "slowest s", "queries"],
              [crowd("SQLite", "a.db", False), crowd("SQLite, server killed", "b.db", True),
               crowd("PostgreSQL", postgres.new_database(), False),

@@ -204,13 +204,14 @@ def test_the_overview_follows_writes_that_bypass_the_server(server):
 
 
 def test_a_graph_has_one_unit_and_the_spread_of_runs_or_else_samples(sqlite):
-    sqlite.record([result("a*", 1, host="x", **at_commit(0)), result("a*", 3, host="x", **at_commit(0)),
+    sqlite.record([result("a*", 1, host="x", **at_commit(0)),
+                   result("a*", 3, host="x", **at_commit(0)),
                    result("a*", 1e3, 2e3, 3e3, 4e3, 9e3, unit="us", host="y", **at_commit(0)),
                    result("ab", 7, host="x", **at_commit(0))])
     graph = sqlite.get("/api/series", test="a*").json
-    assert {series["labels"]["host"]: [series["unit"], *(round(point[key], 6) for point in series["points"]
-                                                         for key in ("low", "value", "high"))]
-            for series in graph["series"]} == {"x": ["ms", 1, 2, 3], "y": ["ms", 2, 3, 4]}
+    assert {series["labels"]["host"]: [
+        series["unit"], *(round(series["points"][0][key], 6) for key in ("low", "value", "high"))]
+        for series in graph["series"]} == {"x": ["ms", 1, 2, 3], "y": ["ms", 2, 3, 4]}
 
 
 def test_a_graph_orders_commits_by_ancestry_whichever_bots_measured_them(sqlite):

@@ -76,7 +76,7 @@ class Page:
     def pointer(self, position, actions=None):
         """Actions that move the mouse over the commit at that position."""
         offset = self.run(f"const c = {CHART};"
-                          "return c.scales.x.getPixelForValue(arguments[0]) - c.width / 2", position)
+                          f"return c.scales.x.getPixelForValue({position}) - c.width / 2")
         return (actions or ActionChains(self.driver, duration=0)).move_to_element_with_offset(
             self.one("canvas"), round(offset), 0)
 
@@ -129,7 +129,8 @@ def test_the_first_page_says_what_got_worse_worst_first(page, either_site):
         "local_laplacian", "harris", "nl_means"]
     assert re.search(rf"\+3\d\.\d% .* mac-m2 .* at {COMMITS[61][:8]}", steps[0])
     assert "suspect: llvm 19 → 20" in steps[1] and "3 more series moved with it" in steps[2]
-    assert page.one("#changes .commit").get_attribute("href") == f"{REPOSITORY}/commit/{COMMITS[61]}"
+    assert page.one("#changes .commit").get_attribute("href") == (
+        f"{REPOSITORY}/commit/{COMMITS[61]}")
     assert len(page.all("#all .spark")) == 32
     page.named("1 better").click()
     assert "lens_blur" in page.texts("#changes")[0]
@@ -179,7 +180,8 @@ def test_the_mouse_reads_picks_and_zooms(page, site):
     assert page.one("#range a").get_attribute("href") == (
         f"{REPOSITORY}/compare/{COMMITS[50]}...{COMMITS[70]}")
     assert page.texts("#range pre") == [
-        f"perfstream-bisect --test local_laplacian --metric time {COMMITS[50]} {COMMITS[70]} suite.toml"]
+        f"perfstream-bisect --test local_laplacian --metric time "
+        f"{COMMITS[50]} {COMMITS[70]} suite.toml"]
     page.named("Show all").click()
     assert len(page.shown()) == 90
 
@@ -302,7 +304,8 @@ def test_a_halide_benchmark_reports_through_the_header_to_the_graph(page):
         page.open(server.url)
         page.follow(page.named("blur"))
         drawn = page.run(f"return {CHART}.data.datasets[0].data.map(point => point.y)")
-        factor = {"s": 1, "ms": 1e3, "µs": 1e6}[page.run(f"return {CHART}.scales.y.options.title.text")]
+        unit = page.run(f"return {CHART}.scales.y.options.title.text")
+        factor = {"s": 1, "ms": 1e3, "µs": 1e6}[unit]
         assert page.lines() == {"host bot": 3}
         assert drawn == pytest.approx([value * factor for value in seconds])
         assert page.one(".flag a").get_attribute("href") == f"{REPOSITORY}/commit/{COMMITS[2]}"

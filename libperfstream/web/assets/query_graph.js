@@ -157,7 +157,7 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
     ...line,
     ...(bars ? {backgroundColor: barPaint(index), maxBarThickness: 26, borderRadius: 2} : lineStyle(index)),
     showLine: type === 'line',
-    pointRadius: type === 'line' && line.data.length > 60 ? 0 : 3.5,
+    pointRadius: type === 'line' && line.data.length > 60 ? 0 : 4.5,
     pointBorderWidth: 0,
   }));
 
@@ -176,8 +176,8 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
       interaction: {mode: 'nearest', intersect: bars},
       scales: bars ? {x: measure, y: across} : {x: across, y: measure},
       plugins: {
-        legend: {display: datasets.length > 1, position: 'bottom', labels: {boxWidth: 28, boxHeight: bars ? 12 : 0,
-          usePointStyle: type === 'scatter'}},
+        legend: {display: datasets.length > 1, position: 'bottom',
+          labels: type === 'scatter' ? {usePointStyle: true, boxHeight: 7} : {boxWidth: 28, boxHeight: bars ? 12 : 0}},
         tooltip: {displayColors: false, callbacks: {
           title: (/** @type {any[]} */ [item]) => keyOf(item.raw.row, [x]),
           label: (/** @type {any} */ {dataset, raw}) => `${dataset.label}: ${number(bars ? raw.x : raw.y)}`,

@@ -181,7 +181,7 @@ export class Timeline {
     const low = points.reduce((least, point) => Math.min(least, point.low), Infinity);
     const high = points.reduce((most, point) => Math.max(most, point.high), -Infinity);
     const margin = (high - low) / 12 || Math.abs(high) / 20 || 1;
-    if (scale === 'log' && low > 0) return {...valueAxis(title), type: 'logarithmic'};
+    if (scale === 'log' && low > 0) return {...valueAxis(title), type: 'logarithmic', min: low / 1.1, max: high * 1.1};
     return {...valueAxis(title), beginAtZero: scale === 'zero', suggestedMax: high + margin,
       suggestedMin: low < 0 ? low - margin : Math.max(low - margin, 0)};
   }
