@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "gate/policy.h"
+#include "store/run_id.h"
 
 namespace perfstream::sql {
 namespace {
@@ -96,6 +97,7 @@ class Finder {
       std::ranges::move(runs, std::back_inserter(found.runs));
     }
     Sort(found.runs);
+    found.repetition = RepetitionCondition(found.runs);
     return found;
   }
 
@@ -170,11 +172,23 @@ class Finder {
     return groups;
   }
 
-  bool Wants(const FoundRun& run) const {
+  bool HasWantedName(const FoundRun& run) const {
     std::string_view name = run.name;
-    if (!query_.run.empty() && !(Consume(name, query_.run) && (name.empty() || name[0] == '.'))) {
-      return false;
+    return query_.run.empty() || (Consume(name, query_.run) && (name.empty() || name[0] == '.'));
+  }
+
+  std::string RepetitionCondition(const Runs& runs) const {
+    std::vector<int64_t> partly_wanted;
+    for (const FoundRun& run : runs) {
+      if (!HasWantedName(run)) partly_wanted.push_back(run.id);
     }
+    if (partly_wanted.empty()) return "";
+    return fmt::format(" AND (repetition = {} OR run NOT IN ({}))",
+                       RunId::Of(query_.run).repetition, List(partly_wanted));
+  }
+
+  bool Wants(const FoundRun& run) const {
+    if (!HasWantedName(run) && run.name != RunId::Of(query_.run).base) return false;
     return (!newest_pushes_ || newest_pushes_->contains(run.id)) &&
            (of_run_.empty() || HasLabels(of_run_, Labels::FromBytes(run.encoded_labels)));
   }

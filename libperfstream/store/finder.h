@@ -29,6 +29,8 @@ struct Found {
   std::vector<FoundRun> runs;  // oldest first
   // " AND test IN (...)", or nothing if every test is wanted.
   std::string tests;
+  // A further condition on their measurements, where one repetition of a run is wanted.
+  std::string repetition;
 };
 
 Found Find(Connection& db, const HistoryQuery& query);

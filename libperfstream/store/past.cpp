@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "gate/series.h"
 #include "store/ancestry.h"
+#include "store/run_id.h"
 
 namespace perfstream {
 namespace {
@@ -172,21 +173,21 @@ class Loader {
     std::map<std::string, size_t, std::less<>> indices;
     Result run;  // what the latest results shared
     Past::Reading reading{};
-    bool own = false;
     size_t index = 0;
     store_.Read(query, [&](const Result& result) {
       if (!result.IsTest()) return;
-      if (result.run != run.run || result.labels != run.labels || result.suite != run.suite) {
-        run = {.labels = result.labels, .run = result.run, .suite = result.suite};
-        own = candidate_.Holds(result);
-        reading.run = past_.runs.Of(result.run);
+      const std::string_view base = RunId::Of(result.run).base;
+      if (places.empty() || base != run.run || result.labels != run.labels ||
+          result.suite != run.suite) {
+        run = {.labels = result.labels, .run = std::string(base), .suite = result.suite};
+        reading.run = past_.runs.Of(base);
         reading.track = past_.tracks.Of(
             std::tuple(result.suite, std::string(result.labels.Configuration().bytes())));
         const std::string name(PlaceName(result.labels));
         index = indices.try_emplace(name, places.size()).first->second;
         if (index == places.size()) places.push_back({name, result.labels});
       }
-      if (!own) Add(result, reading, places[index]);
+      if (!candidate_.Holds(result)) Add(result, reading, places[index]);
     });
     std::erase_if(places, [](const Past::Place& place) { return place.readings.empty(); });
     const auto same = std::ranges::find(places, labels_.Get(label::kCommit), &Past::Place::name);

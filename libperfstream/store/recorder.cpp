@@ -15,6 +15,7 @@
 #include "model/stream.h"
 #include "model/units.h"
 #include "render/result_json.h"
+#include "store/run_id.h"
 
 namespace perfstream::sql {
 namespace {
@@ -155,12 +156,11 @@ class RunIndex {
   int64_t next_id() const { return runs_.next_id(); }
   void AddMarker(const Result& marker) { markers_.push_back(marker); }
 
-  Run RunOf(const Result& result) {
-    if (latest_.id != 0 && result.run == name_ && result.suite == suite_ &&
-        result.labels == labels_) {
+  Run RunOf(const Result& result, std::string_view base) {
+    if (latest_.id != 0 && base == name_ && result.suite == suite_ && result.labels == labels_) {
       return latest_;
     }
-    name_ = result.run;
+    name_ = base;
     suite_ = result.suite;
     labels_ = result.labels;
     const int64_t hash = Hash({name_, suite_, labels_.bytes()});
@@ -251,7 +251,7 @@ class RunIndex {
 // Inserts rows of `measurements` that are not there yet. A server gets many in one statement.
 class Inserter {
  public:
-  static constexpr size_t kColumns = 13;
+  static constexpr size_t kColumns = 14;
 
   explicit Inserter(Connection& db) : db_(db), batch_(db.dialect() == Dialect::kSqlite ? 1 : 200) {}
 
@@ -315,7 +315,8 @@ class Recorder {
   void Add(const Result& result) {
     if (result.IsMarker()) return runs_.AddMarker(result);
     ++count_;
-    const RunIndex::Run run = runs_.RunOf(result);
+    const auto [base, repetition] = RunId::Of(result.run);
+    const RunIndex::Run run = runs_.RunOf(result, base);
     Catalogue::Test& test = catalogue_.TestOf(result);
     const auto ordinal = static_cast<int64_t>(result.ordinal);
     const bool judged = std::ranges::any_of(result.metrics, [](auto& m) { return !!m.verdict; });
@@ -323,16 +324,23 @@ class Recorder {
       // Checking again replaces the verdicts.
       firsts_.Flush();
       rest_.Flush();
-      replaced_ +=
-          db_.Run("DELETE FROM measurements WHERE test = ? AND identity = ? AND ordinal = ?",
-                  {test.id, run.identity, ordinal}) > 0;
+      replaced_ += db_.Run(
+                       "DELETE FROM measurements WHERE test = ? AND identity = ? AND ordinal = ? "
+                       "AND repetition = ?",
+                       {test.id, run.identity, ordinal, repetition}) > 0;
     }
     bare_ = result;
     bare_.labels = {};
     packets_.clear();
     AppendResult(bare_, packets_);
     for (size_t i = 0; i < std::max<size_t>(result.metrics.size(), 1); ++i) {
-      row_ = {run.id, run.identity, test.id, ordinal, static_cast<int64_t>(i), Name(result.status)};
+      row_ = {run.id,
+              run.identity,
+              test.id,
+              ordinal,
+              repetition,
+              static_cast<int64_t>(i),
+              Name(result.status)};
       if (i < result.metrics.size()) AddMetric(result, result.metrics[i], test);
       row_.resize(Inserter::kColumns);
       if (i == 0) row_.back() = Blob{packets_};

@@ -24,7 +24,7 @@ CREATE TABLE tracks (
   id <ID>, hash BIGINT NOT NULL UNIQUE, suite TEXT NOT NULL, has_commit BIGINT NOT NULL,
   has_pr BIGINT NOT NULL, branch TEXT NOT NULL, configuration <BLOB> NOT NULL);
 
--- A row for each set of labels that a run's results have.
+-- A row for each set of labels that the results of a run and its repetitions have.
 CREATE TABLE runs (
   id <ID>,
   hash BIGINT NOT NULL UNIQUE,    -- of the name, the suite and all labels
@@ -50,16 +50,20 @@ CREATE INDEX runs_by_pr ON runs (pr) WHERE pr IS NOT NULL;
 -- A row for each metric of a result. The first holds the result as subunit, without its labels.
 CREATE TABLE measurements (
   run BIGINT NOT NULL, identity BIGINT NOT NULL, test BIGINT NOT NULL, ordinal BIGINT NOT NULL,
+  repetition BIGINT NOT NULL,  -- N of a run named BASE.N, else -1
   position BIGINT NOT NULL, status TEXT NOT NULL, metric BIGINT, value DOUBLE PRECISION, n BIGINT,
   verdict TEXT, finding TEXT, change DOUBLE PRECISION, packets <BLOB>);
-CREATE UNIQUE INDEX measurements_by_test ON measurements (test, identity, ordinal, position);
+CREATE UNIQUE INDEX measurements_by_test
+  ON measurements (test, identity, ordinal, repetition, position);
 CREATE INDEX measurements_by_run ON measurements (run, test);
 
 CREATE VIEW results AS
 SELECT t.name AS test, k.name AS metric, k.unit, k.better, m.value, m.n, m.status, m.verdict,
        m.finding, m.change, CAST(r.time AS <TIME>) AS time, r.commit_id,
        CAST(r.commit_time AS <TIME>) AS commit_time, r.commit_depth, r.branch, r.pr, r.host,
-       r.device, nullif(s.suite, '') AS suite, r.name AS run, r.labels
+       r.device, nullif(s.suite, '') AS suite,
+       CASE WHEN m.repetition < 0 THEN r.name ELSE r.name || '.' || m.repetition END AS run,
+       r.labels
 FROM measurements m
 JOIN tests t ON t.id = m.test
 JOIN runs r ON r.id = m.run

@@ -16,6 +16,7 @@
 #include "store/finder.h"
 #include "store/recorder.h"
 #include "store/remote.h"
+#include "store/run_id.h"
 #include "store/schema.h"
 #include "store/untrusted.h"
 
@@ -57,7 +58,7 @@ class Reader {
         visit_(result);
       });
     };
-    ForEachRow("packets", " AND position = 0 ORDER BY run, ordinal, test", flush,
+    ForEachRow("packets", " AND position = 0 ORDER BY run, ordinal, repetition, test", flush,
                [&](const Row& row) {
                  packets += row.Bytes(1);
                  if (packets.size() >= kBytesPerDecoding) flush();
@@ -68,11 +69,13 @@ class Reader {
     LoadNames();
     Result result;
     int64_t test = 0;
+    int64_t repetition = 0;
     const auto flush = [&] {
       if (std::exchange(test, 0) != 0) visit_(result);
     };
     const auto add = [&](const Row& row) {
-      if (row.Integer(1) != test || static_cast<uint64_t>(row.Integer(2)) != result.ordinal) {
+      if (row.Integer(1) != test || static_cast<uint64_t>(row.Integer(2)) != result.ordinal ||
+          row.Integer(8) != repetition) {
         flush();
         test = row.Integer(1);
         std::tie(result.test, result.origin) = tests_.at(test);
@@ -80,15 +83,16 @@ class Reader {
         result.status = row.Bytes(3) == Name(Status::kSuccess)
                             ? Status::kSuccess
                             : ParseStatus(row.Bytes(3)).value_or(Status::kFail);
-        result.run = run_->name;
+        repetition = row.Integer(8);
+        result.run = RunId{run_->name, repetition}.ToString();
         result.suite = run_->suite;
         result.labels = labels_;
         result.metrics.clear();
       }
       if (!row.IsNull(4)) AddBriefMetric(row, result);
     };
-    ForEachRow("test, ordinal, status, metric, value, verdict, finding",
-               " ORDER BY run, test, ordinal, position", flush, add);
+    ForEachRow("test, ordinal, status, metric, value, verdict, finding, repetition",
+               " ORDER BY run, test, ordinal, repetition, position", flush, add);
   }
 
   // The scopes that the runs were recorded with, each on its own machine.
@@ -116,7 +120,7 @@ class Reader {
                   const std::function<void()>& end_run, const sql::RowVisitor& visit) {
     ForEachPiece(found_.runs, [&](RunSpan runs, const std::string& ids) {
       db_.Run(fmt::format("SELECT run, {} FROM measurements WHERE run IN ({}){}{}", columns, ids,
-                          found_.tests, rest),
+                          found_.tests + found_.repetition, rest),
               {}, [&](const Row& row) {
                 if (const int64_t id = row.Integer(0); !run_ || run_->id != id) {
                   end_run();
@@ -203,8 +207,8 @@ class SqlStore : public Store {
     const sql::Found found = sql::Find(*db_, query);
     uint64_t removed = 0;
     ForEachPiece(found.runs, [&](RunSpan, const std::string& ids) {
-      const std::string all =
-          fmt::format("DELETE FROM measurements WHERE run IN ({}){}", ids, found.tests);
+      const std::string all = fmt::format("DELETE FROM measurements WHERE run IN ({}){}", ids,
+                                          found.tests + found.repetition);
       removed += db_->Run(all + " AND position = 0");
       db_->Run(all);
       sql::DropEmptyRuns(*db_, fmt::format("id IN ({})", ids));

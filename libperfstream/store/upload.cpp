@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "model/merge.h"
 #include "model/stream.h"
+#include "store/run_id.h"
 #include "store/store.h"
 
 namespace perfstream {
@@ -68,7 +69,8 @@ class Dater {
  private:
   // One time for the whole run keeps its results together.
   double TimeOfRun(const Result& result) {
-    return first_ends_.try_emplace(result.run, result.envelope.ended->seconds).first->second;
+    const std::string run(RunId::Of(result.run).base);
+    return first_ends_.try_emplace(run, result.envelope.ended->seconds).first->second;
   }
 
   double now_ = Now();

@@ -79,7 +79,8 @@ def test_superusers_sql_cannot_reach_the_server(filled):
         os.chmod(folder, 0o777)
         for sql in ["SELECT pg_read_file('PG_VERSION')", "SELECT \"pg_ls_dir\"('.')",
                     "SELECT ('PG_VERSION'::text).pg_read_file", "SELECT * FROM pg_authid",
-                    "SELECT U&\"\\0070g_read_file\"('PG_VERSION')", "SELECT lo_import('PG_VERSION')",
+                    "SELECT U&\"\\0070g_read_file\"('PG_VERSION')",
+                    "SELECT lo_import('PG_VERSION')",
                     "SELECT ('PG_VERSION'::text) . /* /* */ */ LO_IMPORT",
                     "SELECT E'\\'', lo_import('PG_VERSION') --'", "SELECT $$'$$, lo_creat(1) --'",
                     "SELECT 1 --\r, set_config('role', 'none', true)",

@@ -279,6 +279,15 @@ def test_removing_a_run_takes_its_repetitions():
 
 
 @on_both
+def test_each_repetition_is_a_run_of_its_own():
+    runs = ["a", "a.0", "a.1", "a.1.0", "a.01", "a.-1", "a.10"]
+    record(*(result(1, run=run) | {"ordinal": 0} for run in runs))
+    assert sorted(query("SELECT run FROM results")) == sorted((run,) for run in runs)
+    assert sh("perfstream-remove --run a.1").out == "removed 2 results\n"
+    assert {one["run"] for one in history()} == set(runs) - {"a.1", "a.1.0"}
+
+
+@on_both
 def test_pruning_takes_only_old_pull_requests():
     record(result(1, commit="a", time="2001-01-01"), result(2, commit="b", pr=1, time="2001-01-02"),
            result(3, commit="c", pr=2))
