@@ -149,7 +149,7 @@ def main() -> None:
               crowd("PostgreSQL, server killed", postgres.new_database(), True)])
     with scratch(), import_module("browser").chromium() as driver:
         show("The first page, of 100 commits in SQLite (seconds)",
-             ["series", "history | changes", "first reading", "page in Chromium", "a keystroke",
+             ["series", "history + changes", "first reading", "page in Chromium", "a keystroke",
               "one graph", "server MiB"], [first_page(driver, series) for series in (500, 5000)])
 
 

@@ -136,19 +136,21 @@ function welcome() {
 }
 
 /**
- * The indices of the series that have every word and label asked for.
+ * Finds the series that have every word and label asked for. All that need not be done for each
+ * keystroke is done once.
  * @param {Overview} data
- * @param {import('./api.js').View} view
+ * @returns {(view: import('./api.js').View) => number[]} Their indices, by name.
  */
-function select(data, view) {
-  const words = view.get('q').toLowerCase().split(/\s+/);
-  const wanted = view.labels;
-  const fits = data.configurations.map((labels) => matches(labels, wanted));
-  return [...data.series.keys()].filter((index) => {
-    const {test, metric, labels, configuration} = data.series[index];
-    const text = [test, metric, ...Object.entries(labels).map((pair) => pair.join('='))].join(' ');
-    return fits[configuration] && words.every((word) => text.toLowerCase().includes(word));
-  });
+function selector({series, configurations}) {
+  const order = [...series.keys()].sort((a, b) => byName(series[a].test, series[b].test));
+  const texts = series.map(({test, metric, labels}) =>
+    [test, metric, ...Object.entries(labels).map((pair) => pair.join('='))].join(' ').toLowerCase());
+  return (view) => {
+    const words = view.get('q').toLowerCase().split(/\s+/);
+    const wanted = view.labels;
+    const fits = configurations.map((labels) => matches(labels, wanted));
+    return order.filter((i) => fits[series[i].configuration] && words.every((word) => texts[i].includes(word)));
+  };
 }
 
 /**
@@ -171,9 +173,10 @@ export async function overviewPage(view) {
     update();
   }));
   const heading = h('h1');
+  const select = selector(data);
 
   function update() {
-    const selected = select(data, view).sort((a, b) => byName(data.series[a].test, data.series[b].test));
+    const selected = select(view);
     const shown = view.get('show') === 'better' ? 'better' : 'worse';
     heading.textContent = `What got ${shown} lately`;
     ['worse', 'better'].forEach((finding, i) => {
