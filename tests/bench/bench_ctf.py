@@ -34,7 +34,8 @@ def lengthen(directory: Path, copies: int) -> None:
                 moved = bytearray(packet)
                 struct.pack_into("<5Q", moved, 32, begin + later, end + later, content, size, copy)
                 for at in stamps:
-                    struct.pack_into("<Q", moved, at, struct.unpack_from("<Q", packet, at)[0] + later)
+                    (stamp,) = struct.unpack_from("<Q", packet, at)
+                    struct.pack_into("<Q", moved, at, stamp + later)
                 out.write(moved)
 
 

@@ -73,7 +73,7 @@ class Running:
     def finish(self, status=0):
         """Also checks that nothing is left."""
         try:
-            until(lambda: self.directories or self.process.poll() is not None or not self.processes())
+            until(lambda: not self.processes() or self.directories)
             self.process.wait(PATIENCE)
         finally:
             self.process.kill()

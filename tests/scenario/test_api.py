@@ -23,7 +23,8 @@ def compile_with(prefix, part, source):
     Path("mine.cpp").write_text(source)
     (module,) = prefix.glob(f"**/perfstream-{part}.pc")
     sh(f"c++ -std=c++17 -Wall -Wextra -Werror mine.cpp -o mine -Wl,-rpath,{module.parent.parent} "
-       f"$(pkg-config --cflags --libs perfstream-{part})", env={"PKG_CONFIG_PATH": str(module.parent)})
+       f"$(pkg-config --cflags --libs perfstream-{part})",
+       env={"PKG_CONFIG_PATH": str(module.parent)})
 
 
 def test_only_the_api_is_exposed(prefix):
@@ -45,7 +46,7 @@ def test_the_manuals_filter(prefix):
     assert sorted((row["test"], row["runs"], row["n"]) for row in table) == [
         ("parse", "2", "2"), ("startup", "1", "2")]
 
-    Path("faster.subunit").write_bytes(sh("csv-to-subunit", "test,value,host\nparse,1,mac-1").stream)
+    sh("csv-to-subunit >faster.subunit", "test,value,host\nparse,1,mac-1")
     sh("perfstream-check --warn 0 --fail 0 --baseline faster.subunit | ./mine | perfstream-table",
        sh("csv-to-subunit", "test,value,host\nparse,2,mac-1").stream, status=1)
     for broken in b"", whole[:len(whole) // 2], sh("csv-to-subunit none.csv", status=2).stream:

@@ -82,14 +82,14 @@ def test_scenarios_use_a_display_that_exists_and_take_turns_on_it():
 def test_other_input(keys, code):
     need("xdotool")
     found = start(f"""{SMALL}{FEW_EVENTS}{keys}\n{LATENCY}
-        pressed = {{ count = {{ event = "input_received", where = {{ code = {code}, pressed = 1 }} }} }}
+        pressed.count = {{ event = "input_received", where = {{ code = {code}, pressed = 1 }} }}
         """).finish().samples()
     assert (len(found["latency"]), found["pressed"]) == (10, [5])
 
 
 def test_keys_that_bunch_up_are_not_lost_as_key_repeat():
-    found = start(SMALL + 'behavior = "idle"\n[input]\ninterval = "0 ms"\n' + LATENCY).finish().samples()
-    assert len(found["latency"]) == 100
+    run = start(SMALL + 'behavior = "idle"\n[input]\ninterval = "0 ms"\n' + LATENCY)
+    assert len(run.finish().samples()["latency"]) == 100
 
 
 def test_motion_and_an_idle_client():
@@ -148,7 +148,8 @@ def test_an_ordinary_user_with_a_dead_display_can_run_one():
 @pytest.mark.parametrize("text, causes", [
     (SMALL.replace("size =", 'arguments = ["--no-such-flag"]\nsize =') + FEW_EVENTS + LATENCY,
      ["host ended early: it exited with status 1", "--no-such-flag"]),
-    (SMALL + 'command = ["no-such-client"]\nadapter = "cat"', ["app did not start", "no-such-client"]),
+    (SMALL + 'command = ["no-such-client"]\nadapter = "cat"',
+     ["app did not start", "no-such-client"]),
     (SMALL + FEW_EVENTS + '[metric]\nread = { interval = "host/received_event_from_kernel" }',
      ["read has no samples", "'host/received_event_from_kernel'", "mirserver"]),
     ("""timeout = "1 s"
@@ -248,7 +249,8 @@ def test_a_mistake_in_the_file_is_found_before_anything_runs(old, new, message):
 
 
 def test_keep_refuses_a_directory_that_holds_something():
-    done = sh(f"touch precious; perfstream-scenario --keep . {EXAMPLES}/input-latency.toml", status=2)
+    Path("precious").touch()
+    done = sh(f"perfstream-scenario --keep . {EXAMPLES}/input-latency.toml", status=2)
     assert "not an empty directory" in done.err
 
 

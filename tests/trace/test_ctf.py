@@ -103,7 +103,8 @@ def test_mir_with_evdev_gives_the_known_figures():
 
 
 def test_without_rules_events_are_counted():
-    counts = {row["metric"]: float(row["median"]) for row in rows(sh(f"ctf-to-subunit {EVDEV}").stream)}
+    table = rows(sh(f"ctf-to-subunit {EVDEV}").stream)
+    counts = {row["metric"]: float(row["median"]) for row in table}
     assert sum(counts.values()) == 2680
     assert counts["mir_server_compositor:scheduled"] == 295 + 158
 
@@ -174,12 +175,14 @@ def test_a_missing_answer_does_not_shift_the_pairs_silently(lost):
 
 
 @pytest.mark.parametrize("metric, cause", [
-    ('from = "received_event_from_kernel", to = "received"', "no event 'received_event_from_kernel'"),
+    ('from = "received_event_from_kernel", to = "received"',
+     "no event 'received_event_from_kernel'"),
     ('count = "begun_frame"', "did you mean 'began_frame'"),
     ('interval = "host/injected"', "no event 'host/injected'"),
     ('interval = "injected", window = { from_offset = "1 h" }', "within the window"),
     ('chain = [{ event = "received" }, { event = "added_display" }]', "never linked"),
-    ('chain = [{ event = "received" }, { event = "injected", pick = "previous" }]', "before it starts"),
+    ('chain = [{ event = "received" }, { event = "injected", pick = "previous" }]',
+     "before it starts"),
 ])
 def test_a_metric_without_samples_fails(metric, cause):
     assert cause in failure(f"metric.m = {{ {metric} }}", XTEST)
