@@ -76,6 +76,8 @@ class Client {
       static const wl_seat_listener seat = {OnCapabilities, kIgnore};
       wl_seat_add_listener(static_cast<wl_seat*>(bind(wl_seat_interface)), &seat, this);
     }
+    // So that we listen to the keyboard before the window can get the focus.
+    if (wl_display_roundtrip(display_) < 0) throw SystemError("lost the Wayland server");
   }
 
   static void OnCapabilities(void* self, wl_seat* seat, uint32_t capabilities) {

@@ -229,8 +229,10 @@ class PlanReader {
     if (client.command.empty()) client.command = {"{bin}/perfstream-client"};
     if (client.has_behavior) {
       const std::vector<std::string> behaviors = BehaviorNames();
-      Append(client.command, {"--behavior", behaviors[ReadChoice(table, "behavior", behaviors)],
-                              "--work", fmt::format("{:.6f}", ReadTime(table, "work", 0) * 1000)});
+      const size_t behavior = ReadChoice(table, "behavior", behaviors);
+      client.rests = static_cast<Behavior>(behavior) != Behavior::kContinuous;
+      Append(client.command, {"--behavior", behaviors[behavior], "--work",
+                              fmt::format("{:.6f}", ReadTime(table, "work", 0) * 1000)});
     }
     AddSettings(table, client);
     client.ready =

@@ -32,6 +32,7 @@ struct ServerPlan : ProcessPlan {
 struct ClientPlan : ProcessPlan {
   std::string server;
   bool has_behavior = false;  // it is perfstream-client, and says what it receives
+  bool rests = false;         // it draws only when something happens
   std::string ready;
   bool finishes = false;
   std::vector<std::string> adapter;

@@ -20,8 +20,6 @@ using Variables = std::map<std::string, std::optional<std::string>>;
 
 constexpr const char* kInjector = "Injector";
 constexpr double kMaxClientSeconds = 6 * 3600;
-// For frames under way to be drawn. It is all used up only where a client never rests.
-constexpr double kDrainSeconds = 1;
 
 int64_t TraceClock() {
   timespec now{};
@@ -68,7 +66,7 @@ class Player {
     stage_.WaitFor([] { return false; }, end - MonotonicNow());
     notes_.to = TraceClock();
 
-    stage_.WaitUntilIdle(kDrainSeconds);
+    Drain();
     // glmark2 exits with 0 when its server dies under it.
     for (const ServerPlan& server : plan_.servers) AwaitAnswer(server);
     for (const ClientPlan& client : plan_.clients) NotePids(client);
@@ -152,6 +150,15 @@ class Player {
                                                    plan_.timeout));
   }
 
+  // Lets the frames under way be drawn, but hardly waits for a rest that may never come.
+  void Drain() {
+    const bool rests = std::all_of(plan_.clients.begin(), plan_.clients.end(),
+                                   [](const ClientPlan& client) { return client.rests; }) &&
+                       std::all_of(plan_.servers.begin(), plan_.servers.end(),
+                                   [](const ServerPlan& server) { return server.settle; });
+    stage_.WaitUntilIdle(rests ? plan_.timeout : 1);
+  }
+
   // Returns the client's end of a socket over which it asks what to do.
   int ServeCallback(const ClientPlan& client) {
     int ends[2] = {-1, -1};
@@ -207,7 +214,7 @@ class Player {
         return stage_.WaitFor([&] { return stage_.HasPrinted(client.name, kPointerFocusLine); }, 1);
       });
     }
-    stage_.WaitUntilIdle(kDrainSeconds);
+    Drain();
   }
 
   int64_t Handled(const ClientPlan& client) const {

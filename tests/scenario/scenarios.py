@@ -18,12 +18,23 @@ name = "small"
 timeout = "200 s"
 [server.host]
 preset = "mir"
-command = ["miral-kiosk"]
+command = ["miral-kiosk", "--show-splash=0"]
 size = "160x120"
 reports = ["input", "compositor"]
 [client.app]
 """
 LATENCY = '[metric]\nlatency = { from = "input_sent", to = "app/input_received" }\n'
+
+
+class MirCrashed(Exception):
+    """Mir 2.12 now and then dies of a fault of its own on a starved machine."""
+
+
+def lighter(text):
+    """With the cheapest Mir, and patience."""
+    return 'timeout = "200 s"\n' + re.sub(r"size = .*", "", text).replace(
+        'preset = "mir"',
+        'preset = "mir"\ncommand = ["miral-kiosk", "--show-splash=0"]\nsize = "160x120"')
 
 
 def need_mir():
@@ -66,9 +77,11 @@ class Running:
 
     def await_input(self):
         """Until the client has had some."""
-        until(lambda: self.processes() and any(
+        until(lambda: not self.processes() or any(
             log.exists() and "handled" in log.read_text()
             for log in (Path(directory, "logs/app.log") for directory in self.directories)))
+        if self.process.poll() is not None:
+            self.finish(status=None)  # fails, with the cause
 
     def finish(self, status=0):
         """Also checks that nothing is left."""
@@ -79,6 +92,8 @@ class Running:
             self.process.kill()
         self.stream = Path(f"{self.mark}.out").read_bytes()
         self.err = Path(f"{self.mark}.err").read_text()
+        if b"continue after a fatal signal: SIGSEGV" in self.stream:
+            raise MirCrashed(self.err)
         assert self.process.returncode == status, self.err
         assert not self.processes()
         assert not any(map(os.path.exists, self.directories))

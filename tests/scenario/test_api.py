@@ -71,6 +71,7 @@ def test_callbacks_decide_and_may_throw(prefix):
         using namespace perfstream::scenario;
         int main() {
           Scenario scenario{"s", {{"host", "mir", {}, "", false, "160x120", {"miral-kiosk"}}}};
+          scenario.servers[0].arguments = {"--show-splash=0"};
           scenario.clients = {{"app", "", [](const InputEvent& event) { return event.pressed; }}};
           scenario.input = Input{4, 0.02, InputKind::kKey, "b"};
           scenario.timeout_seconds = 200;

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from scenarios import EXAMPLES, Running, start
+from scenarios import EXAMPLES, Running, lighter, start
 from support import need, rows, sh
 
 
@@ -15,17 +15,12 @@ def copy_examples(**changes):
         path.write_text(change(path.read_text()))
 
 
-def lighter(text):
-    return 'timeout = "200 s"\n' + text.replace("1024x768", "320x240").replace(
-        'preset = "mir"', 'preset = "mir"\ncommand = ["miral-kiosk"]').replace("= 100", "= 20")
-
-
 def test_the_glmark2_gate_keeps_devices_apart():
     need("glmark2-es2-wayland")
     copy_examples(glmark2=lighter, scenes=lambda _: "build:duration=0.3\ntexture:duration=0.3\n")
     desktop = Running("mir/measure.sh", "desktop", env={"RUNS": "2"}).finish().stream
     # As on a phone, the server runs already; `env` stands where adb would.
-    phone = start(lighter("""[server.host]\npreset = "mir"\nsize = "160x120"
+    phone = start(lighter("""[server.host]\npreset = "mir"
         [client.shell]\ncommand = ["mir/measure.sh", "n4", "env"]\nadapter = "cat"
         """), env={"RUNS": "1"}).finish().stream
     Path("main.subunit").write_bytes(desktop + phone)
@@ -48,5 +43,5 @@ def test_two_builds_are_compared_in_one_command():
     assert Path("started").read_text().split() == ["host", "nested"]
     latency = [row for row in table if row["metric"] == "input_to_client"]
     assert sorted((row["test"], row["version"], row["n"]) for row in latency) == [
-        ("mir.input-latency", "installed", "20"), ("mir.input-latency", "mine", "20")]
+        ("mir.input-latency", "installed", "100"), ("mir.input-latency", "mine", "100")]
     assert len({row["scenario"] for row in latency}) == 1

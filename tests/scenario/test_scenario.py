@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from scenarios import EXAMPLES, LATENCY, SMALL, Running, need_mir, start, until
+from scenarios import EXAMPLES, LATENCY, SMALL, Running, lighter, need_mir, start, until
 from support import BUILD, ROOT, need, results, rows, sh
 
 REFERENCE = (EXAMPLES / "input-latency.toml").read_text()
@@ -40,8 +40,7 @@ def test_the_reference_scenario_and_its_kept_trace():
 
 
 def test_two_at_once_and_20_ms_of_work_fails_the_gate():
-    small = 'timeout = "200 s"\n' + REFERENCE.replace(
-        'preset = "mir"', 'preset = "mir"\ncommand = ["miral-kiosk"]\nsize = "160x120"')
+    small = lighter(REFERENCE)
     small += 'drawing = { from = "app/input_received", to = "app/frame_committed" }\n'
     runs = [start(small), start(small.replace("[input]", 'work = "20 ms"\n[input]'))]
     quick, slow = [run.finish().samples() for run in runs]
@@ -112,8 +111,8 @@ def test_the_schedule_does_not_drift_after_a_late_event():
 def test_uinput_by_a_stand_in():
     sh(f"cc -shared -fPIC $(pkg-config --cflags libevdev) {ROOT}/tests/scenario/uinput_stand_in.c "
        "-o uinput.so; touch node")
-    server = """["sh", "-c", 'exec miral-kiosk "$@" 7<node', "sh"]"""
-    text = SMALL.replace('["miral-kiosk"]', server) + """command = ["sleep", "1000"]
+    server = """"sh", "-c", 'exec miral-kiosk "$@" 7<node', "sh\""""
+    text = SMALL.replace('"miral-kiosk"', server) + """command = ["sleep", "1000"]
         [input]\nmethod = "uinput"\ncount = 2\nkey = "Space"
         [metric]\nsent = { count = "input_sent" }"""
     env = {"LD_PRELOAD": os.path.abspath("uinput.so"), "UINPUT_NODE": os.path.abspath("node")}
@@ -203,8 +202,7 @@ def test_ctrl_c_leaves_nothing_and_does_not_pass():
 
 
 def test_even_sigkill_leaves_no_process():
-    nested = '[server.nested]\npreset = "mir"\ncommand = ["miral-kiosk"]\nhost = "host"\n'
-    run = start(ENDLESS + nested)
+    run = start(lighter(REFERENCE).replace("= 100", "= 100000"))
     run.await_input()
     run.process.kill()
     run.process.wait()
