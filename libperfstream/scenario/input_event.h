@@ -18,6 +18,7 @@ struct InputEvent {
 
 // The lines by which perfstream-client and the injector tell a scenario how far they are.
 constexpr std::string_view kReadyLine = "ready\n";
+constexpr std::string_view kSentLine = "sent all the input\n";
 constexpr std::string_view kKeyboardFocusLine = "has the keyboard\n";
 constexpr std::string_view kPointerFocusLine = "has the pointer\n";
 constexpr std::string_view kHandledPrefix = "handled ";  // and the count so far

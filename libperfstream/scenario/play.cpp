@@ -197,7 +197,7 @@ class Player {
         {InjectorPath(), input.method, std::to_string(static_cast<int>(input.kind)), input.key,
          std::to_string(input.count), FormatExact(input.interval),
          server.x11 ? WindowTitle(server) : "", std::to_string(stage_.Pids(server.name).back())});
-    Child& injector = stage_.Start(kInjector, options, true);
+    Child& injector = stage_.Start(kInjector, options);
     stage_.AwaitText(kInjector, "get its device to " + server.name, kReadyLine);
     return injector;
   }
@@ -231,11 +231,19 @@ class Player {
     injector.Signal(SIGUSR1);
     // A command may be slower than the schedule.
     const double each = input.interval + (input.command.empty() ? 0 : plan_.timeout);
-    stage_.AwaitEnd(kInjector, (input.count + 1) * each + plan_.timeout);
+    if (!stage_.WaitFor([&] { return stage_.HasPrinted(kInjector, kSentLine); },
+                        (input.count + 1) * each + plan_.timeout)) {
+      throw ProcessFailure(kInjector, "did not send all the input in time");
+    }
+    injector.Signal(SIGUSR2);
     if (!client.has_behavior) return;
     // A slow client has the timeout for each event that is left.
     for (int64_t seen = Handled(client); seen < before + input.count; seen = Handled(client)) {
-      if (!stage_.WaitFor([&] { return Handled(client) > seen; }, plan_.timeout)) {
+      const auto has_more = [&] {
+        injector.Signal(SIGUSR2);
+        return Handled(client) > seen;
+      };
+      if (!stage_.WaitFor(has_more, plan_.timeout)) {
         throw ProcessFailure(client.name, fmt::format("received {} of {}", seen - before,
                                                       Count(input.count, "input event")));
       }

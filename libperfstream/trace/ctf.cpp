@@ -18,7 +18,7 @@ namespace {
 
 template <typename T, auto Release>
 using Owned = std::unique_ptr<T, decltype([](T* object) { Release(object); })>;
-using Plugin = Owned<const bt_plugin, bt_plugin_put_ref>;
+using Plugins = Owned<const bt_plugin_set, bt_plugin_set_put_ref>;
 using Value = Owned<bt_value, bt_value_put_ref>;
 
 // The library's innermost cause is the one that names the damage.
@@ -205,13 +205,21 @@ class Sink {
   std::exception_ptr thrown_;
 };
 
-Plugin FindPlugin(const char* name) {
-  const bt_plugin* plugin = nullptr;
-  if (bt_plugin_find(name, BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin) != 0) {
+// All at once, since looking for even one loads them all.
+Plugins LoadPlugins() {
+  const bt_plugin_set* plugins = nullptr;
+  if (bt_plugin_find_all(BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugins) != 0) {
     bt_current_thread_clear_error();
-    throw Error("libbabeltrace2's plugin '{}' is not installed", name);
   }
-  return Plugin(plugin);
+  return Plugins(plugins);
+}
+
+const bt_plugin* FindPlugin(const Plugins& plugins, std::string_view name) {
+  for (uint64_t i = 0; plugins && i < bt_plugin_set_get_plugin_count(plugins.get()); ++i) {
+    const bt_plugin* plugin = bt_plugin_set_borrow_plugin_by_index_const(plugins.get(), i);
+    if (bt_plugin_get_name(plugin) == name) return plugin;
+  }
+  throw Error("libbabeltrace2's plugin '{}' is not installed", name);
 }
 
 // libbabeltrace2 2.0 loops for ever on a packet of metadata that is cut short.
@@ -331,16 +339,17 @@ TraceFacts ReadTrace(const std::string& directory, const TraceVisitor& visitor) 
   const auto check = [&](int status) {
     if (status != 0) throw LibraryError(directory);
   };
-  const Plugin ctf = FindPlugin("ctf");
-  const Plugin utils = FindPlugin("utils");
-  const auto* reader = bt_plugin_borrow_source_component_class_by_name_const(ctf.get(), "fs");
+  const Plugins plugins = LoadPlugins();
+  const bt_plugin* ctf = FindPlugin(plugins, "ctf");
+  const bt_plugin* utils = FindPlugin(plugins, "utils");
+  const auto* reader = bt_plugin_borrow_source_component_class_by_name_const(ctf, "fs");
   Sink sink(visitor);
   const Owned<bt_graph, bt_graph_put_ref> graph(bt_graph_create(0));
 
   const bt_component_filter* muxer = nullptr;
   check(bt_graph_add_filter_component(
-      graph.get(), bt_plugin_borrow_filter_component_class_by_name_const(utils.get(), "muxer"),
-      "muxer", nullptr, BT_LOGGING_LEVEL_NONE, &muxer));
+      graph.get(), bt_plugin_borrow_filter_component_class_by_name_const(utils, "muxer"), "muxer",
+      nullptr, BT_LOGGING_LEVEL_NONE, &muxer));
   uint64_t streams = 0;
   for (const auto& [name, parameters] : Sources(reader, traces)) {
     const bt_component_source* source = nullptr;

@@ -20,6 +20,7 @@ const char* libevdev_uinput_get_devnode(struct libevdev_uinput* device) {
 int libevdev_uinput_write_event(const struct libevdev_uinput* device, unsigned type, unsigned code,
                                 int value) {
   fprintf(node, "%u,%u,%d\n", type, code, value);
+  fflush(node);
   return 0;
 }
 

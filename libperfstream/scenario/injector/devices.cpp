@@ -69,6 +69,14 @@ class Xtest : public Device {
     next_press_ = MonotonicNow() + 0.002;
   }
 
+  // If Mir's drawing thread happens to read an event, that event waits there for the next one.
+  void Wake() override {
+    if (window_ == None) return;
+    XEvent nothing{.xproperty = {.type = PropertyNotify, .window = window_}};
+    XSendEvent(x(), window_, False, NoEventMask, &nothing);
+    XFlush(x());
+  }
+
  private:
   Display* x() const { return display_.get(); }
 
@@ -192,6 +200,10 @@ class CommandDevice : public Device {
 
   void Prepare() override {
     if (aim_) aim_->Prepare();
+  }
+
+  void Wake() override {
+    if (aim_) aim_->Wake();
   }
 
   void Send(const InputEvent& event) override {

@@ -17,6 +17,8 @@ class Device {
   virtual void Prepare() {}
   // Motion goes one way when `pressed`, and otherwise back.
   virtual void Send(const InputEvent& event) = 0;
+  // Makes the server look at its queue, without giving it input.
+  virtual void Wake() {}
 };
 
 bool CanOpenDisplay();

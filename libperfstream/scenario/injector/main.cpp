@@ -3,6 +3,7 @@
 //   perfstream-injector METHOD KIND KEY COUNT SECONDS WINDOW SERVER_PID [COMMAND...]
 //
 // It says when its device is ready. Then USR2 nudges the pointer, and USR1 starts the events.
+// It says when those are sent. Then USR2 wakes the server.
 // `perfstream-injector probe` only tells whether there is an X display.
 
 #include <linux/input-event-codes.h>
@@ -12,6 +13,7 @@
 #include <cmath>
 #include <csignal>
 #include <ctime>
+#include <functional>
 
 #include "base/error.h"
 #include "base/io.h"
@@ -56,20 +58,16 @@ std::unique_ptr<Device> Open(const Request& request) {
   return OpenCommand(request.command, std::move(xtest));
 }
 
-void AwaitStart(Device& device) {
+// Says `line`, and then acts at each USR2 until USR1 comes.
+void Serve(std::string_view line, const std::function<void()>& act) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGUSR1);
   sigaddset(&signals, SIGUSR2);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
-  StandardOutput().Write(kReadyLine);
+  StandardOutput().Write(line);
   StandardOutput().Flush();
-  bool forwards = true;
-  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGUSR2; forwards = !forwards) {
-    device.Prepare();
-    device.Send({.index = -1, .kind = InputKind::kMotion, .pressed = forwards});
-  }
-  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGUSR2;) act();
 }
 
 void SleepUntil(const timespec& start, double seconds) {
@@ -108,8 +106,13 @@ int main(int argc, char** argv) {
   try {
     const Request request = Parse(words);
     const std::unique_ptr<Device> device = Open(request);
-    AwaitStart(*device);
+    Serve(kReadyLine, [&, forwards = false]() mutable {
+      forwards = !forwards;
+      device->Prepare();
+      device->Send({.index = -1, .kind = InputKind::kMotion, .pressed = forwards});
+    });
     Inject(request, *device);
+    Serve(kSentLine, [&] { device->Wake(); });
     return 0;
   } catch (const std::exception& error) {
     Warn(error.what());
