@@ -146,7 +146,7 @@ std::string GlobEscape(std::string_view text) {
 std::string Suggestion(std::string_view word, const std::vector<std::string>& candidates) {
   const std::string lower = Lower(word.substr(0, 200));
   const std::string* best = nullptr;
-  size_t least = std::min<size_t>(lower.size() / 3 + 2, 5);
+  size_t least = 2 * std::min<size_t>(lower.size() / 3 + 2, 5);
   for (const std::string& candidate : candidates) {
     const std::string other = Lower(candidate.substr(0, 200));
     size_t distance = EditDistance(lower, other);
@@ -154,6 +154,8 @@ std::string Suggestion(std::string_view word, const std::vector<std::string>& ca
         (lower.starts_with(other) || other.starts_with(lower))) {
       distance = std::min<size_t>(distance, 2);
     }
+    // People seldom get the first letter wrong.
+    distance = 2 * distance + (lower.substr(0, 1) == other.substr(0, 1) ? 0 : 1);
     if (distance < least) {
       least = distance;
       best = &candidate;

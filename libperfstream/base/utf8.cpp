@@ -26,6 +26,16 @@ Character Take(std::string_view& text) {
   return taken;
 }
 
+bool IsAscii(std::string_view text) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<uint8_t>(c);
+  return (bits & 0x8080808080808080) == 0;
+}
+
 bool Within(char32_t code, char32_t first, char32_t last) { return code >= first && code <= last; }
 
 // wcwidth would depend on the locale.
@@ -76,10 +86,9 @@ size_t Utf8Length(std::string_view text) {
 }
 
 bool IsUtf8(std::string_view text) {
+  if (IsAscii(text)) return true;
   while (!text.empty()) {
-    uint64_t word = 0x80;
-    if (text.size() >= 8) std::memcpy(&word, text.data(), 8);
-    const size_t length = (word & 0x8080808080808080) == 0 ? 8 : Utf8Length(text);
+    const size_t length = Utf8Length(text);
     if (length == 0) return false;
     text.remove_prefix(length);
   }

@@ -13,3 +13,5 @@ perfstream_library(model USES base subunit LINKS PkgConfig::protobuf-lite)
 target_sources(perfstream_model PRIVATE ${generated}/perfstream.pb.cc)
 target_include_directories(perfstream_model SYSTEM PRIVATE ${generated})
 perfstream_data(perfstream.proto)
+# Every result passes through here, and the further inlining pays.
+target_compile_options(perfstream_model PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)

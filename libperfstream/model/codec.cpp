@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "model/plain_codec.h"
 #include "perfstream.pb.h"
 
 namespace perfstream {
@@ -152,6 +153,7 @@ void Take(const wire::Metric& in, Metric& metric) {
   metric.gated = !in.ungated();
   metric.verdict = TakeIf(in.has_verdict(), in.verdict());
   metric.unknown_fields = in.unknown_fields();
+  metric.pool.reset();
 }
 
 // One message serves every call, so that its memory is reused.
@@ -197,6 +199,7 @@ void Serialize(const wire::Result& message, const Result& result, std::string& b
 }  // namespace
 
 void EncodeResult(const Result& result, std::string& bytes) {
+  if (EncodePlain(result, result.labels, result.role, bytes)) return;
   wire::Result& out = PutMeasurement(result, result.labels);
   for (int i = 0; i < out.metrics_size(); ++i) {
     const Verdict* verdict = result.metrics[i].verdict.get();
@@ -209,12 +212,17 @@ void EncodeResult(const Result& result, std::string& bytes) {
 }
 
 void EncodePart(const Result& result, const Labels& labels, std::string& bytes) {
+  if (result.envelope.route.empty() && EncodePlain(result, labels, Role::kCandidate, bytes)) return;
   wire::Result& out = PutMeasurement(result, labels);
   if (!result.envelope.route.empty()) Put(result.envelope.route, out.mutable_route());
   Serialize(out, result, bytes);
 }
 
 void DecodeResult(std::string_view bytes, Result& result) {
+  if (std::string_view labels; DecodePlain(bytes, result, labels)) {
+    if (result.labels.bytes() != labels) result.labels = CachedLabels(labels);
+    return;
+  }
   wire::Result& in = ScratchMessage();
   if (!in.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw Error("its metrics cannot be decoded");

@@ -1,5 +1,5 @@
 // Results as the bytes of perfstream.proto's Result, which leaves out the test's id, reason and
-// envelope. Only codec.cpp and labels.cpp see protobuf.
+// envelope. No header sees protobuf.
 #pragma once
 
 #include <string>

@@ -13,6 +13,7 @@ struct Labels::Data {
   std::vector<Label> labels;
   std::string unknown_fields;
   std::string bytes;
+  size_t measurement_hash = 0;
   // Set only where there are labels of both kinds.
   Labels of_run;
   Labels without_run;
@@ -57,7 +58,10 @@ Labels Labels::Build(std::vector<Label> labels, std::string unknown_fields) {
     data->without_run = Build(std::move(others), unknown_fields);
   }
   data->unknown_fields = std::move(unknown_fields);
-  built.data_ = std::move(data);
+  built.data_ = data;
+  const Labels measurement = built.WithoutRun();
+  if (!measurement.empty())
+    data->measurement_hash = std::hash<std::string_view>()(measurement.bytes());
   return built;
 }
 
@@ -84,6 +88,8 @@ const std::vector<Label>& Labels::all() const {
 }
 
 std::string_view Labels::bytes() const { return data_ ? data_->bytes : std::string_view(); }
+
+size_t Labels::MeasurementHash() const { return data_ ? data_->measurement_hash : 0; }
 
 Labels Labels::With(const std::vector<Label>& changes) const {
   if (changes.empty()) return *this;

@@ -54,6 +54,8 @@ class Labels {
   const std::vector<Label>& all() const;
   bool empty() const { return data_ == nullptr; }
   std::string_view bytes() const;
+  // Of the labels that are not of the run. It may differ in another release.
+  size_t MeasurementHash() const;
 
   Labels With(const std::vector<Label>& changes) const;
   Labels With(std::string_view key, std::string_view value) const;

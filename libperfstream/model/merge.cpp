@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <memory_resource>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -21,8 +23,7 @@ size_t Hash(std::string_view bytes) { return std::hash<std::string_view>()(bytes
 // Equal for copies of one result, and 0 where that cannot be known.
 uint64_t IdentityOf(const Result& result) {
   if (result.run.empty()) return 0;
-  const uint64_t hash =
-      Hash(result.run) + 0x9e3779b97f4a7c15 * Hash(result.labels.WithoutRun().bytes());
+  const uint64_t hash = Hash(result.run) + 0x9e3779b97f4a7c15 * result.labels.MeasurementHash();
   return (hash + 0xd1b54a32d192ed03 * result.ordinal) | 1ULL << 63;
 }
 
@@ -46,31 +47,35 @@ std::shared_ptr<const Verdict> InUnit(const std::shared_ptr<const Verdict>& verd
   return converted;
 }
 
+// Parts are written one after another, whatever their group, which spares the processor's cache.
+using Arena = std::pmr::monotonic_buffer_resource;
+
 // The results of one measurement.
 class Group {
  public:
-  explicit Group(const Result& first) : merged_(first), identities_{IdentityOf(first)} {}
+  explicit Group(Result first) : merged_(std::move(first)) {}
 
-  void Add(const Result& result) {
-    if (merged_.parts.empty()) AddPart(merged_);
-    AddPart(result);
-    identities_.push_back(IdentityOf(result));
+  void Add(const Result& result, Arena& arena) {
+    if (parts_.empty()) AddPart(merged_, arena);
     AddLabels(result.labels);
     for (const Metric& metric : result.metrics) AddMetric(metric);
     AddEnvelope(result.envelope);
+    AddPart(result, arena);
   }
 
   const std::string& problem() const { return problem_; }
 
   Result Finish() && {
     DropCopies();
-    if (merged_.parts.size() == 1) merged_.parts.clear();
-    if (merged_.parts.empty()) return std::move(merged_);
+    if (parts_.size() < 2) return std::move(merged_);
+    std::vector<RunPool> pools = UnpackParts();
     merged_.run.clear();
     merged_.ordinal = 0;
     merged_.unknown_fields.clear();
     for (Metric& metric : merged_.metrics) {
-      const Runs runs = RunsOf(merged_, metric);
+      metric.pool =
+          std::make_shared<const RunPool>(std::move(pools[&metric - merged_.metrics.data()]));
+      const Runs runs = metric.pool->Values();
       metric.samples.clear();
       metric.unknown_fields.clear();
       metric.summary = runs.values.empty() ? nullptr : Summarise(runs);
@@ -79,10 +84,49 @@ class Group {
   }
 
  private:
-  void AddPart(const Result& result) {
-    std::string part;
-    EncodePart(result, result.labels.OfRun(), part);
-    merged_.parts.push_back(std::move(part));
+  // Its bytes follow it.
+  struct Part {
+    uint64_t identity;
+    size_t size;
+  };
+
+  void AddPart(const Result& result, Arena& arena) {
+    thread_local std::string bytes;
+    EncodePart(result, result.labels.OfRun(), bytes);
+    void* place = arena.allocate(sizeof(Part) + bytes.size(), alignof(Part));
+    Part* part = new (place) Part{IdentityOf(result), bytes.size()};
+    bytes.copy(reinterpret_cast<char*>(part + 1), bytes.size());
+    parts_.push_back(part);
+  }
+
+  void DropCopies() {
+    std::vector<uint64_t> identities(parts_.size());
+    for (size_t i = 0; i < parts_.size(); ++i) identities[i] = parts_[i]->identity;
+    if (!HasRepeats(identities)) return;
+    std::unordered_set<uint64_t> seen;
+    std::erase_if(parts_, [&](const Part* part) {
+      return part->identity != 0 && !seen.insert(part->identity).second;
+    });
+  }
+
+  // Returns each metric's samples.
+  std::vector<RunPool> UnpackParts() {
+    std::vector<RunPool> pools(merged_.metrics.size());
+    merged_.parts.reserve(parts_.size());
+    Result decoded;
+    for (const Part* part : parts_) {
+      DecodeResult(merged_.parts.emplace_back(reinterpret_cast<const char*>(part + 1), part->size),
+                   decoded);
+      for (const Metric& metric : decoded.metrics) {
+        const Metric* known = Find(metric.name);
+        if (!known) continue;  // Its name was no UTF-8, and has been repaired.
+        const double factor = metric.unit == known->unit
+                                  ? 1
+                                  : ConversionFactor(metric.unit, known->unit).value_or(NAN);
+        pools[known - merged_.metrics.data()].Add(decoded.run, metric, factor);
+      }
+    }
+    return pools;
   }
 
   // Keeps those that agree, and the latest time.
@@ -99,10 +143,18 @@ class Group {
     merged_.labels = merged_.labels.With(changes);
   }
 
+  Metric* Find(const std::string& name) {
+    std::vector<Metric>& metrics = merged_.metrics;
+    if (!metrics.empty() && metrics[0].name == name) return metrics.data();
+    for (; indexed_ < metrics.size(); ++indexed_)
+      metric_index_.try_emplace(metrics[indexed_].name, indexed_);
+    const auto found = metric_index_.find(name);
+    return found == metric_index_.end() ? nullptr : &metrics[found->second];
+  }
+
   void AddMetric(const Metric& metric) {
-    const auto known = std::find_if(merged_.metrics.begin(), merged_.metrics.end(),
-                                    [&](const Metric& other) { return other.name == metric.name; });
-    if (known == merged_.metrics.end()) return merged_.metrics.push_back(metric);
+    Metric* known = Find(metric.name);
+    if (!known) return merged_.metrics.push_back(metric);
     if (known->unit != metric.unit && !ConversionFactor(metric.unit, known->unit)) {
       problem_ = fmt::format("{}: {} is in {} in one run and {} in another, which do not convert",
                              Quote(merged_.test), Quote(metric.name), Quote(known->unit),
@@ -141,22 +193,10 @@ class Group {
     }
   }
 
-  void DropCopies() {
-    std::vector<uint64_t> sorted = identities_;
-    std::sort(sorted.begin(), sorted.end());
-    if (std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end()) return;
-    std::unordered_set<uint64_t> seen;
-    std::vector<std::string> kept;
-    for (size_t i = 0; i < identities_.size(); ++i) {
-      if (identities_[i] == 0 || seen.insert(identities_[i]).second) {
-        kept.push_back(std::move(merged_.parts[i]));
-      }
-    }
-    merged_.parts = std::move(kept);
-  }
-
   Result merged_;
-  std::vector<uint64_t> identities_;
+  std::vector<const Part*> parts_;
+  std::unordered_map<std::string, size_t> metric_index_;
+  size_t indexed_ = 0;
   Labels latest_labels_;
   std::unordered_map<std::string, size_t> attachment_names_;  // to a hash of the contents
   std::string problem_;
@@ -185,9 +225,8 @@ void ForEachPart(const Result& result, const std::function<void(const Result&)>&
     }
     // The attachments, and the verdicts on what no part measured, go with the first.
     const bool first = &encoded == result.parts.data();
-    for (const Metric& metric : result.metrics) {
-      if (first && !metric.measured() && !part.FindMetric(metric.name))
-        part.metrics.push_back(metric);
+    for (const Metric& metric : first ? std::span(result.metrics) : std::span<const Metric>()) {
+      if (!metric.measured() && !part.FindMetric(metric.name)) part.metrics.push_back(metric);
     }
     visit(part);
     part.envelope.attachments.clear();
@@ -209,7 +248,13 @@ bool EditParts(Result& result, const std::function<bool(Result&)>& edit) {
 struct Merger::State {
   std::optional<std::vector<std::string>> by;
   std::deque<Group> groups;
-  std::unordered_map<std::string, size_t> index;
+  struct Entry {
+    Group* group;
+    std::pair<const std::string, Entry>* followed_by;
+  };
+  std::unordered_map<std::string, Entry> index;
+  std::pair<const std::string, Entry>* latest = nullptr;
+  Arena arena;
   std::string key;
 
   void Add(const Result& result) {
@@ -219,21 +264,34 @@ struct Merger::State {
       return;
     }
     SetKey(result, measured);
-    if (const auto found = index.find(key); found == index.end()) {
-      index.emplace(key, groups.size());
-      groups.emplace_back(result);
+    Group*& group = FindGroup();
+    if (!group) {
+      group = &groups.emplace_back(result);
     } else if (measured) {
-      groups[found->second].Add(result);
+      group->Add(result, arena);
     }
+  }
+
+  // Run after run has its tests in the same order, so the next is usually known.
+  Group*& FindGroup() {
+    auto* entry = latest ? latest->second.followed_by : nullptr;
+    if (!entry || entry->first != key) entry = &*index.try_emplace(key).first;
+    if (latest) latest->second.followed_by = entry;
+    latest = entry;
+    return entry->second.group;
   }
 
   // A result that is not merged shares its key only with its copies.
   void SetKey(const Result& result, bool measured) {
-    key.assign(result.test).append(1, '\0').append(1, static_cast<char>(result.role));
+    key.clear();
+    key += result.test;
+    key += '\0';
+    key += static_cast<char>(result.role);
     if (!measured) {
       key += fmt::format("{} {}", Name(result.status), IdentityOf(result));
     } else if (!by) {
-      key += result.labels.WithoutRun().bytes();
+      const size_t hash = result.labels.MeasurementHash();
+      key.append(reinterpret_cast<const char*>(&hash), sizeof hash);
     } else {
       for (const std::string& name : *by) key.append(1, '\0').append(result.labels.Get(name));
     }
@@ -254,6 +312,7 @@ void Merger::Add(const Result& result) {
 void Merger::Finish(const std::function<void(Result&)>& emit) {
   std::vector<Result> failures;
   state_->index.clear();
+  state_->latest = nullptr;
   for (std::deque<Group>& groups = state_->groups; !groups.empty(); groups.pop_front()) {
     if (!groups.front().problem().empty()) {
       Warn(groups.front().problem());

@@ -45,9 +45,9 @@ void DecodeWithParts(std::string_view bytes, Result& result) {
 void ToResult(subunit::TestRecord& record, Result& result) {
   subunit::Envelope& from = record.envelope;
   subunit::Envelope& envelope = result.envelope;
-  result.test = record.id;
+  result.test.swap(record.id);
   result.reason.clear();
-  envelope.route = from.route;
+  if (envelope.route != from.route) envelope.route = from.route;
   envelope.tags.swap(from.tags);
   envelope.started = from.started;
   envelope.ended = from.ended;
@@ -125,7 +125,7 @@ bool ResultReader::NextOrThrow(Result& result) {
   try {
     ToResult(record_, result);
   } catch (const Error& error) {
-    throw Error("{}: test {}: {}", input_->name(), Quote(record_.id), error.what());
+    throw Error("{}: test {}: {}", input_->name(), Quote(result.test), error.what());
   }
   if (record_.status == subunit::Status::kInProgress) {
     result.reason = fmt::format("{}: {} never finished: the stream was cut, or its producer died",

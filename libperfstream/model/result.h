@@ -78,6 +78,8 @@ struct Summary {
   std::string unknown_fields;
 };
 
+class RunPool;
+
 struct Metric {
   std::string name;
   std::string unit;
@@ -87,6 +89,8 @@ struct Metric {
   bool gated = true;
   std::shared_ptr<const Verdict> verdict;
   std::string unknown_fields;
+  // Not encoded: a Merger leaves the parts' samples here, so that nobody decodes them again.
+  std::shared_ptr<const RunPool> pool;
 
   bool measured() const { return !samples.empty() || summary != nullptr; }
 };

@@ -1,7 +1,9 @@
 #include "model/runs.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/number.h"
 #include "base/summary.h"
@@ -12,7 +14,7 @@
 namespace perfstream {
 namespace {
 
-double ValueOfSamples(const std::vector<double>& samples, Statistic statistic) {
+double ValueOfSamples(std::span<const double> samples, Statistic statistic) {
   if (!std::all_of(samples.begin(), samples.end(), [](double x) { return std::isfinite(x); })) {
     return NAN;
   }
@@ -55,24 +57,18 @@ std::optional<double> ValueOfSummary(const Summary& summary, Statistic statistic
   }
 }
 
-// Calls visit(run id, that part's metric, factor to the unit of `metric`) for each measurement.
-template <typename Visit>
-void ForEachMeasurement(const Result& result, const Metric& metric, Visit visit) {
-  if (result.parts.empty() && metric.measured()) visit(result.run, metric, 1.0);
+RunPool PoolOf(const Result& result, const Metric& metric) {
+  RunPool pool;
+  if (result.parts.empty()) pool.Add(result.run, metric, 1);
   Result part;
   for (const std::string& encoded : result.parts) {
     DecodeResult(encoded, part);
     for (const Metric& own : part.metrics) {
-      if (own.name != metric.name || !own.measured()) continue;
-      visit(part.run, own, ConversionFactor(own.unit, metric.unit).value_or(NAN));
+      if (own.name != metric.name) continue;
+      pool.Add(part.run, own, ConversionFactor(own.unit, metric.unit).value_or(NAN));
     }
   }
-}
-
-void AppendSamples(const Metric& metric, double factor, Statistic statistic,
-                   std::vector<double>& samples) {
-  if (metric.samples.empty()) samples.push_back(ValueOf(metric, statistic) * factor);
-  for (const double sample : metric.samples) samples.push_back(sample * factor);
+  return pool;
 }
 
 }  // namespace
@@ -98,46 +94,64 @@ double ValueOf(const Metric& metric, Statistic statistic) {
 }
 
 Runs RunsOf(const Result& result, const Metric& metric, Statistic statistic) {
-  // The samples of all measurements in one array, so that a run costs no allocation.
-  struct Piece {
-    size_t run;  // a hash of its id
-    size_t begin;
-    size_t end;
-  };
-  std::vector<Piece> pieces;
-  std::vector<double> samples;
-  Runs runs;
-  ForEachMeasurement(result, metric, [&](const std::string& run, const Metric& own, double factor) {
-    const size_t begin = samples.size();
-    AppendSamples(own, factor, statistic, samples);
-    pieces.push_back({run.empty() ? begin : std::hash<std::string>()(run), begin, samples.size()});
-    runs.samples += own.samples.empty() ? own.summary->n : own.samples.size();
-  });
-
-  std::stable_sort(pieces.begin(), pieces.end(),
-                   [](const Piece& a, const Piece& b) { return a.run < b.run; });
-  std::vector<std::pair<size_t, double>> by_arrival;
-  std::vector<double> pooled;
-  for (auto piece = pieces.begin(); piece != pieces.end();) {
-    const Piece first = *piece;
-    pooled.clear();
-    for (; piece != pieces.end() && piece->run == first.run; ++piece) {
-      pooled.insert(pooled.end(), samples.begin() + piece->begin, samples.begin() + piece->end);
-    }
-    by_arrival.emplace_back(first.begin, ValueOfSamples(pooled, statistic));
-  }
-  std::sort(by_arrival.begin(), by_arrival.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (const auto& [arrival, value] : by_arrival) runs.values.push_back(value);
-  return runs;
+  return metric.pool ? metric.pool->Values(statistic) : PoolOf(result, metric).Values(statistic);
 }
 
 std::vector<double> SamplesOf(const Result& result, const Metric& metric) {
-  std::vector<double> samples;
-  ForEachMeasurement(result, metric, [&](const std::string&, const Metric& own, double factor) {
-    AppendSamples(own, factor, {}, samples);
-  });
-  return samples;
+  return metric.pool ? metric.pool->samples() : PoolOf(result, metric).samples();
+}
+
+void RunPool::Add(std::string_view run, const Metric& metric, double factor) {
+  if (!metric.measured()) return;
+  if (metric.samples.empty()) {
+    summarised_.push_back({samples_.size(), metric.summary, factor});
+    samples_.push_back(ValueOf(metric) * factor);
+  }
+  for (const double sample : metric.samples) samples_.push_back(sample * factor);
+  count_ += metric.samples.empty() ? metric.summary->n : metric.samples.size();
+  runs_.push_back(run.empty() ? runs_.size() : std::hash<std::string_view>()(run));
+  ends_.push_back(samples_.size());
+}
+
+Runs RunPool::Values(Statistic statistic) const {
+  std::vector<double> samples = samples_;
+  for (const Summarised& one : summarised_) {
+    samples[one.at] = ValueOf({.summary = one.summary}, statistic) * one.factor;
+  }
+  Runs runs{.samples = count_};
+  const auto samples_of = [&](size_t i) {
+    return std::span(samples).first(ends_[i]).subspan(i == 0 ? 0 : ends_[i - 1]);
+  };
+  if (!HasRepeats(runs_)) {
+    runs.values.resize(runs_.size());
+    for (size_t i = 0; i < runs_.size(); ++i)
+      runs.values[i] = ValueOfSamples(samples_of(i), statistic);
+    return runs;
+  }
+  std::unordered_map<uint64_t, size_t> index;
+  std::vector<std::vector<double>> pooled;
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    const auto [entry, added] = index.try_emplace(runs_[i], pooled.size());
+    std::vector<double>& run = added ? pooled.emplace_back() : pooled[entry->second];
+    for (const double sample : samples_of(i)) run.push_back(sample);
+  }
+  for (const std::vector<double>& run : pooled)
+    runs.values.push_back(ValueOfSamples(run, statistic));
+  return runs;
+}
+
+// By open addressing, which costs a tenth of sorting or of a set.
+bool HasRepeats(const std::vector<uint64_t>& hashes) {
+  if (hashes.size() < 2) return false;
+  std::vector<const uint64_t*> slots(std::bit_ceil(2 * hashes.size()));
+  for (const uint64_t& hash : hashes) {
+    size_t slot = hash * 0x9e3779b97f4a7c15 >> 32;
+    for (; slots[slot &= slots.size() - 1]; ++slot) {
+      if (*slots[slot] == hash) return true;
+    }
+    slots[slot] = &hash;
+  }
+  return false;
 }
 
 }  // namespace perfstream

@@ -30,6 +30,33 @@ struct Runs {
 };
 Runs RunsOf(const Result& result, const Metric& metric, Statistic statistic = {});
 
+// Gathers measurements of one metric into runs. All their samples lie in one array, so that a run
+// costs no allocation.
+class RunPool {
+ public:
+  // `factor` leads to the pool's unit.
+  void Add(std::string_view run, const Metric& metric, double factor);
+  Runs Values(Statistic statistic = {}) const;
+  const std::vector<double>& samples() const { return samples_; }
+
+ private:
+  // A measurement without samples, whose median stands among them.
+  struct Summarised {
+    size_t at;
+    std::shared_ptr<const Summary> summary;
+    double factor;
+  };
+
+  std::vector<Summarised> summarised_;
+  std::vector<uint64_t> runs_;  // for each measurement, a hash of its run's id
+  std::vector<size_t> ends_;    // and where its samples end
+  std::vector<double> samples_;
+  uint64_t count_ = 0;
+};
+
+// Whether any two are equal.
+bool HasRepeats(const std::vector<uint64_t>& hashes);
+
 // The samples of all runs together, for drawing only: they are not independent.
 std::vector<double> SamplesOf(const Result& result, const Metric& metric);
 

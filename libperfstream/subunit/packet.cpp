@@ -109,9 +109,9 @@ struct Reader {
     if (!IsUtf8(text) || text.find('\0') != text.npos) problem = "a packet's text is not UTF-8";
     return text;
   }
-  std::optional<std::string_view> TextIf(uint32_t present) {
-    if (!present) return std::nullopt;
-    return Text();
+  void TextIf(uint32_t present, std::optional<std::string_view>& text) {
+    text.reset();
+    if (present) text.emplace(Text());
   }
 };
 
@@ -121,15 +121,15 @@ void TakeFields(uint32_t flags, Reader& in, Packet& packet) {
   packet.last_chunk = flags & kLastChunk;
   packet.timestamp.reset();
   if (flags & kHasTimestamp) packet.timestamp = Timestamp{in.Fixed(4), in.Number()};
-  packet.test = in.TextIf(flags & kHasTest);
+  in.TextIf(flags & kHasTest, packet.test);
   packet.tags.clear();
   for (uint32_t left = flags & kHasTags ? in.Number() : 0; left > 0 && !in.problem; --left) {
     packet.tags.push_back(in.Text());
   }
-  packet.mime_type = in.TextIf(flags & kHasMimeType);
-  packet.file_name = in.TextIf(flags & kHasFile);
+  in.TextIf(flags & kHasMimeType, packet.mime_type);
+  in.TextIf(flags & kHasFile, packet.file_name);
   packet.file_bytes = packet.file_name ? in.Take(in.Number()) : std::string_view();
-  packet.route = in.TextIf(flags & kHasRoute);
+  in.TextIf(flags & kHasRoute, packet.route);
 }
 
 }  // namespace

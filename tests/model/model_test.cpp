@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "model/codec.h"
 #include "model/merge.h"
 #include "model/runs.h"
 #include "model/stream.h"
@@ -117,6 +118,36 @@ TEST(Merger, LosesNothingWhateverTheOrderOfMerging) {
     std::vector<Result> twice = Merged({results.begin(), results.begin() + random() % 12});
     twice.insert(twice.end(), results.begin(), results.end());
     ASSERT_EQ(Singles(Merged(twice)), Singles(results)) << round;
+  }
+}
+
+TEST(Codec, TheShortCutAgreesWithTheGeneratedMessages) {
+  // An unknown field sends a result the long way, and changes nothing else.
+  const std::string unknown = "\xf8\x07\x01";
+  std::mt19937_64 random(6);
+  for (int round = 0; round < 200; ++round) {
+    Result plain = Timed(std::string(random() % 200, 'r'), random() >> random() % 64,
+                         std::vector<double>(random() % 40, 0.1));
+    plain.metrics.push_back({.better = static_cast<Better>(random() % 3), .gated = round % 2 == 0});
+    plain.status = static_cast<Status>(random() % 7);
+    plain.role = static_cast<Role>(random() % 4);
+    plain.suite = plain.origin = round % 3 == 0 ? "µ" : "";
+    plain.labels = Labels({{"k", plain.suite}});
+    std::string bytes;
+    EncodeResult(plain, bytes);
+
+    Result decoded;
+    std::string again;
+    DecodeResult(bytes + unknown, decoded);
+    decoded.unknown_fields.clear();
+    EncodeResult(decoded, again);
+    ASSERT_EQ(again, bytes);
+
+    plain.unknown_fields = unknown;
+    EncodeResult(plain, again);
+    DecodeResult(again.substr(0, again.size() - unknown.size()), decoded);
+    EncodeResult(decoded, again);
+    ASSERT_EQ(again, bytes);
   }
 }
 
