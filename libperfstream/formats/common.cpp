@@ -38,17 +38,17 @@ void Explain(Result& result, std::string_view text) {
   if (!text.empty() && says_more) AttachText(result, "output", text);
 }
 
-void Recorded::Add(const std::string& name, double value, bool counter) {
+void RecordedFigures::Add(const std::string& name, double value, bool counter) {
   const auto [place, added] = places_.emplace(name, figures_.size());
   if (added) figures_.push_back({name, counter, {}});
   figures_[place->second].samples.push_back(value);
 }
 
-void Recorded::AddText(const std::string& name, std::string_view text) {
+void RecordedFigures::AddText(const std::string& name, std::string_view text) {
   texts_.push_back({LabelKey(prefix_ + name), std::string(Trim(text))});
 }
 
-void Recorded::MoveTo(Result& result) {
+void RecordedFigures::MoveTo(Result& result) {
   for (Figure& figure : figures_) {
     result.metrics.push_back(
         figure.counter

@@ -31,9 +31,9 @@ class RunCounter {
 };
 
 // Gathers the named values that a test recorded under a test runner.
-class Recorded {
+class RecordedFigures {
  public:
-  Recorded(std::string label_prefix, MetricHints& hints)
+  RecordedFigures(std::string label_prefix, MetricHints& hints)
       : prefix_(std::move(label_prefix)), hints_(hints) {}
 
   // A repeated name is one more sample.

@@ -215,7 +215,7 @@ class TestReader {
   }
 
   void Record(const std::vector<Measurement>& measurements, MetricHints& hints) {
-    Recorded recorded("ctest_", hints);
+    RecordedFigures recorded("ctest_", hints);
     for (const auto& [name, type, text] : measurements) {
       if (name.empty()) throw document_.ErrorAt(test_, "a measurement has no name");
       if (type.starts_with("numeric/") && type != "numeric/boolean") {

@@ -62,13 +62,13 @@ std::vector<std::optional<double>*> CsvFigures(size_t count, std::string_view co
 Scene CsvScene(const std::vector<std::string>& cells, std::string_view command,
                const LineReader& lines) {
   Scene scene{cells[0]};
-  const std::string status = Lower(cells.back());
+  const std::string status = Lower(Trim(cells.back()));
   if (cells.size() < 2 || cells.size() > 8 ||
       (status != "success" && status != "unsupported" && status != "failure" &&
        status != "unknown")) {
     throw lines.ErrorHere("expected a scene's name, up to 6 figures and its status");
   }
-  SetStatus(cells.back(), command.find("--validate") != command.npos, scene);
+  SetStatus(Trim(cells.back()), command.find("--validate") != command.npos, scene);
   size_t at = 1;
   for (std::optional<double>* figure : CsvFigures(cells.size() - 2, command, scene)) {
     // glmark2 never groups digits, so a comma is a spreadsheet's decimal mark.
@@ -82,7 +82,7 @@ Scene CsvScene(const std::vector<std::string>& cells, std::string_view command,
 void ReadCsv(LineReader& lines, char delimiter, Runs& runs) {
   std::string command;
   for (std::vector<std::string> cells; ReadCsvRow(lines, delimiter, 0, cells);) {
-    if (cells[0].starts_with('[')) {
+    if (Trim(cells[0]).starts_with('[')) {
       runs.Add(CsvScene(cells, command, lines));
     } else if (cells.size() >= 8) {
       runs.EndRun(lines.number());

@@ -94,7 +94,7 @@ class JunitReader {
     static const std::set<std::string_view> kStandard = {
         "name",   "classname", "time",       "file",        "line",      "status",
         "result", "timestamp", "type_param", "value_param", "assertions"};
-    Recorded recorded("junit_", hints_);
+    RecordedFigures recorded("junit_", hints_);
     const auto record = [&](pugi::xml_node at, const std::string& name, std::string_view text) {
       if (name.empty()) throw document_.ErrorAt(at, "a property has no name");
       const LocalNumber local = ReadLocalNumber(text);

@@ -199,13 +199,15 @@ class SourceCompiler {
   }
 
   void ReadMetrics(const TomlTable& table, Rule& rule) const {
-    const MetricRule common = ReadMetric(table, DefaultMetric(rule));
+    const LogMetricRule common = ReadMetric(table, DefaultMetric(rule));
     for (const TomlTable& entry : table.Tables("metrics")) {
       entry.AllowOnly({"metric", "value", "unit", "better", "gated", "statistic"});
       rule.metrics.push_back(ReadMetric(entry, common));
     }
     if (rule.metrics.empty()) rule.metrics = {common};
-    const auto lacks_value = [](const MetricRule& metric) { return metric.value.pieces.empty(); };
+    const auto lacks_value = [](const LogMetricRule& metric) {
+      return metric.value.pieces.empty();
+    };
     if (rule.action == Action::kMeasure && std::ranges::any_of(rule.metrics, lacks_value)) {
       throw table.ErrorAt("match",
                           "put the figure in a group, such as (?P<value>{number}), or give the "
@@ -213,11 +215,11 @@ class SourceCompiler {
     }
   }
 
-  MetricRule DefaultMetric(const Rule& rule) const {
+  LogMetricRule DefaultMetric(const Rule& rule) const {
     return {Group(rule, "metric"), Group(rule, "value"), Group(rule, "unit"), better_};
   }
 
-  MetricRule ReadMetric(const TomlTable& table, MetricRule metric) const {
+  LogMetricRule ReadMetric(const TomlTable& table, LogMetricRule metric) const {
     metric.name = ReadTemplate(table, "metric", metric.name);
     metric.value = ReadTemplate(table, "value", metric.value);
     metric.unit = ReadTemplate(table, "unit", metric.unit);

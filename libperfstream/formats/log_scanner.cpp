@@ -61,7 +61,7 @@ bool LogScanner::ScanRow(std::string_view line) {
   std::string name = table_rule_->test.Expand(variables_);
   AppendName(name, row->test);
   const std::string test = IdOf(*table_rule_, name);
-  const MetricRule& metric = table_rule_->metrics.front();
+  const LogMetricRule& metric = table_rule_->metrics.front();
   for (LogTable::Cell& cell : row->cells) {
     if (cell.unit.empty()) cell.unit = metric.unit.Expand(variables_);
     Record(*table_rule_, metric, test, std::move(cell));
@@ -115,7 +115,7 @@ void LogScanner::Apply(const Rule& rule, std::string_view line) {
   TrackAwaited(rule, test, line);
   switch (rule.action) {
     case Action::kMeasure:
-      for (const MetricRule& metric : rule.metrics) Measure(rule, metric, test);
+      for (const LogMetricRule& metric : rule.metrics) Measure(rule, metric, test);
       break;
     case Action::kTable:
       table_.emplace(line, rule.keys, rule.decimal);
@@ -159,7 +159,7 @@ void LogScanner::Abandon(const Awaited& awaited) {
                   "what began with " + awaited.line + " never finished");
 }
 
-void LogScanner::Measure(const Rule& rule, const MetricRule& metric, const std::string& test) {
+void LogScanner::Measure(const Rule& rule, const LogMetricRule& metric, const std::string& test) {
   const std::string text = metric.value.Expand(variables_);
   if (text.empty()) return;
   const std::optional<LogFigure> figure = ParseLogFigure(text, rule.decimal);
@@ -169,7 +169,7 @@ void LogScanner::Measure(const Rule& rule, const MetricRule& metric, const std::
           figure->is_duration ? "s" : metric.unit.Expand(variables_), figure->value});
 }
 
-void LogScanner::Record(const Rule& rule, const MetricRule& metric, const std::string& test,
+void LogScanner::Record(const Rule& rule, const LogMetricRule& metric, const std::string& test,
                         LogTable::Cell figure) {
   if (figure.unit.empty()) figure.unit = rules_.default_unit;
   if (figure.metric.empty()) figure.metric = DefaultMetricName(figure.unit);

@@ -37,8 +37,8 @@ class LogScanner {
   void Apply(const Rule& rule, std::string_view line);
   void TrackAwaited(const Rule& rule, const std::string& test, std::string_view line);
   void Abandon(const Awaited& awaited);
-  void Measure(const Rule& rule, const MetricRule& metric, const std::string& test);
-  void Record(const Rule& rule, const MetricRule& metric, const std::string& test,
+  void Measure(const Rule& rule, const LogMetricRule& metric, const std::string& test);
+  void Record(const Rule& rule, const LogMetricRule& metric, const std::string& test,
               LogTable::Cell figure);
   void SetStatus(const Rule& rule, const std::string& name, Status status, std::string_view line);
   std::string IdOf(const Rule& rule, std::string_view name) const;

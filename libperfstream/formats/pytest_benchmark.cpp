@@ -59,7 +59,7 @@ Result ResultOf(const Json& entry, const Labels& labels, MetricHints& hints) {
   Result result{.test = entry.At("fullname").String(), .labels = labels};
   if (result.test.empty()) throw entry.ErrorHere("a benchmark has no name");
   result.metrics.push_back(TimeOf(entry.At("stats")));
-  Recorded recorded("pytest_", hints);
+  RecordedFigures recorded("pytest_", hints);
   if (entry.Has("group")) recorded.AddText("group", entry.Text("group"));
   for (const Json& extra : entry.Members("extra_info")) {
     if (extra.IsNumber()) {

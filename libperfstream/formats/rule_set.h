@@ -29,7 +29,7 @@ struct Template {
   std::string Expand(const std::vector<std::string>& variables) const;
 };
 
-struct MetricRule {
+struct LogMetricRule {
   Template name;
   Template value;
   Template unit;
@@ -53,7 +53,7 @@ struct Rule {
   Template test;
   Template default_test;
   std::string last_resort = "log";  // the id where both are empty
-  std::vector<MetricRule> metrics;
+  std::vector<LogMetricRule> metrics;
   size_t keys = 1;
   Repeat repeat = Repeat::kSamples;
   DecimalMark decimal = DecimalMark::kUnknown;

@@ -3,13 +3,20 @@
 #include <utility>
 
 namespace perfstream {
+namespace {
+
+bool NeedsIdentity(const Result& result) {
+  return result.run.empty() && result.status != Status::kMissing;
+}
+
+}  // namespace
 
 ResultSink::ResultSink(std::string run, std::string suite,
                        std::function<void(const Result&)> consumer)
     : run_(std::move(run)), suite_(std::move(suite)), consumer_(std::move(consumer)) {}
 
 void ResultSink::Add(Result result) {
-  if (result.run.empty()) {
+  if (NeedsIdentity(result)) {
     result.run = run_;
     result.ordinal = count_;
   }
@@ -19,7 +26,7 @@ void ResultSink::Add(Result result) {
 }
 
 void ResultSink::Add(Result result, uint64_t repetition) {
-  if (result.run.empty()) {
+  if (NeedsIdentity(result)) {
     result.run = run_ + "." + std::to_string(repetition);
     result.ordinal = count_;
   }

@@ -45,8 +45,8 @@ Baselines::Baselines(std::vector<Result> results, const Policy& policy)
   }
 }
 
-Measurement Baselines::Nearest(const Result& candidate, std::string_view metric) {
-  Measurement best;
+MetricOf Baselines::Nearest(const Result& candidate, std::string_view metric) {
+  MetricOf best;
   size_t least = 0;
   const auto series = by_series_.find(keys_.Of(candidate));
   if (series == by_series_.end()) return best;
@@ -63,7 +63,7 @@ Measurement Baselines::Nearest(const Result& candidate, std::string_view metric)
   return best;
 }
 
-std::vector<double> Baselines::Earlier(Measurement baseline, Role role, Statistic statistic,
+std::vector<double> Baselines::Earlier(MetricOf baseline, Role role, Statistic statistic,
                                        std::string_view unit) {
   std::vector<double> values;
   for (const Result* result : by_series_.at(keys_.Of(*baseline.result))) {
@@ -88,7 +88,7 @@ std::vector<const Result*> Baselines::All() const {
   return all;
 }
 
-std::vector<double> ValuesIn(Measurement measurement, Statistic statistic, std::string_view unit) {
+std::vector<double> ValuesIn(MetricOf measurement, Statistic statistic, std::string_view unit) {
   std::vector<double> values = RunsOf(*measurement.result, *measurement.metric, statistic).values;
   const double factor = ConversionFactor(measurement.metric->unit, unit).value_or(NAN);
   for (double& value : values) value *= factor;

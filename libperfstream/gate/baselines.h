@@ -23,7 +23,7 @@ class SeriesKeys {
   std::unordered_map<std::string, Labels> machines_;
 };
 
-struct Measurement {
+struct MetricOf {
   const Result* result = nullptr;
   const Metric* metric = nullptr;
 };
@@ -34,10 +34,10 @@ class Baselines {
   Baselines(std::vector<Result> results, const Policy& policy);
 
   // Of the same series: the nearest in configuration, and of those the newest. Null if none.
-  Measurement Nearest(const Result& candidate, std::string_view metric);
+  MetricOf Nearest(const Result& candidate, std::string_view metric);
 
   // The values of `baseline`'s series and configuration that have `role`, in `unit`, oldest first.
-  std::vector<double> Earlier(Measurement baseline, Role role, Statistic statistic,
+  std::vector<double> Earlier(MetricOf baseline, Role role, Statistic statistic,
                               std::string_view unit);
 
   // Without history and references.
@@ -50,7 +50,7 @@ class Baselines {
 };
 
 // The finite values of its runs, in `unit`. None if that does not convert.
-std::vector<double> ValuesIn(Measurement measurement, Statistic statistic, std::string_view unit);
+std::vector<double> ValuesIn(MetricOf measurement, Statistic statistic, std::string_view unit);
 
 // The keys whose values differ.
 std::vector<std::string> DifferingKeys(const Labels& first, const Labels& second);

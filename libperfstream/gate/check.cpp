@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gate/metric_check.h"
 #include "gate/missing.h"
-#include "gate/trial.h"
 
 namespace perfstream {
 namespace {
@@ -21,15 +21,15 @@ void ForgetVerdicts(std::vector<Result>& results) {
 }
 
 // Weighs one kind of comparison across the suite.
-void WeighTogether(std::vector<Trial>& trials, bool gated,
-                   const std::optional<Comparison>& (Trial::*comparison)() const,
-                   void (Trial::*judge)(const Evidence&)) {
-  std::vector<Trial*> members;
+void WeighTogether(std::vector<MetricCheck>& checks, bool gated,
+                   const std::optional<Comparison>& (MetricCheck::*comparison)() const,
+                   void (MetricCheck::*judge)(const Evidence&)) {
+  std::vector<MetricCheck*> members;
   std::vector<Comparison> suite;
-  for (Trial& trial : trials) {
-    if (trial.gated() != gated || !(trial.*comparison)()) continue;
-    members.push_back(&trial);
-    suite.push_back(*(trial.*comparison)());
+  for (MetricCheck& check : checks) {
+    if (check.gated() != gated || !(check.*comparison)()) continue;
+    members.push_back(&check);
+    suite.push_back(*(check.*comparison)());
   }
   const std::vector<Evidence> evidence = Weigh(suite);
   for (size_t i = 0; i < members.size(); ++i) (members[i]->*judge)(evidence[i]);
@@ -99,22 +99,22 @@ std::vector<Result> Check(std::vector<Result> candidates, std::vector<Result> ba
                [](const Result& result) { return result.IsError(); });
   Baselines baselines(std::move(baseline), options.policy);
 
-  std::vector<Trial> trials;
+  std::vector<MetricCheck> checks;
   for (Result& result : candidates) {
     if (result.status != Status::kSuccess || (within_stream && is_baseline(result))) continue;
     for (Metric& metric : result.metrics) {
-      if (metric.measured()) trials.emplace_back(result, metric, baselines, options);
+      if (metric.measured()) checks.emplace_back(result, metric, baselines, options);
     }
   }
   // Apart, because each further comparison makes the gate more cautious about the others.
   for (const bool gated : {true, false}) {
-    WeighTogether(trials, gated, &Trial::change, &Trial::JudgeChange);
+    WeighTogether(checks, gated, &MetricCheck::change, &MetricCheck::JudgeChange);
   }
-  WeighTogether(trials, true, &Trial::creep, &Trial::JudgeCreep);
-  for (Trial& trial : trials) trial.Conclude();
+  WeighTogether(checks, true, &MetricCheck::creep, &MetricCheck::JudgeCreep);
+  for (MetricCheck& check : checks) check.Conclude();
 
-  const bool compared = std::any_of(trials.begin(), trials.end(), [](const Trial& trial) {
-    return trial.gated() && trial.compared();
+  const bool compared = std::any_of(checks.begin(), checks.end(), [](const MetricCheck& check) {
+    return check.gated() && check.compared();
   });
   const std::string why_not =
       compared ? "" : WhyNothingCompared(candidates, baselines, options.policy, within_stream);
@@ -123,7 +123,7 @@ std::vector<Result> Check(std::vector<Result> candidates, std::vector<Result> ba
   // A run that has failed already needs no second cause.
   const bool failed = std::any_of(candidates.begin(), candidates.end(),
                                   [](const Result& result) { return result.MeasurementFailed(); });
-  if (!compared && !options.allow_no_baseline && !(failed && trials.empty())) {
+  if (!compared && !options.allow_no_baseline && !(failed && checks.empty())) {
     const std::string message = fmt::format(
         "nothing was compared: {}. Give --allow-no-baseline if that is expected", why_not);
     Warn(message);

@@ -110,7 +110,7 @@ class MissingFinder {
            std::any_of(scoped_markers_.begin(), scoped_markers_.end(), covers);
   }
 
-  static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, Measurement baseline,
+  static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, MetricOf baseline,
                                                   const Limits& limits) {
     const bool only_metric = owner.status == Status::kSuccess;
     Verdict verdict{.grade = limits.missing, .finding = std::string(finding::kMissing)};

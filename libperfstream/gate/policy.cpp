@@ -32,8 +32,8 @@ std::optional<Budget> ParseBudget(std::string_view text) {
   for (size_t end = std::min(text.find_first_not_of("0123456789+-.eE"), text.size()); end > 0;
        --end) {
     const std::optional<double> value = ParseNumber(text.substr(0, end));
-    const std::string_view unit = Trim(text.substr(end));
-    if (value && !unit.starts_with(',')) return Budget{*value, std::string(unit)};
+    const std::string unit(Trim(ReplaceAll(text.substr(end), "\u00a0", " ")));
+    if (value && !unit.starts_with(',')) return Budget{*value, unit};
     if (value) break;
   }
   return std::nullopt;

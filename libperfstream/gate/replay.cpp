@@ -36,13 +36,13 @@ class Gated {
     return series_->better != Better::kNeither && limits_.gate.value_or(series_->gated);
   }
 
-  Comparison At(size_t index, Against against) const {
+  Comparison At(size_t index, ReplayAgainst against) const {
     Comparison comparison{.baseline = series_->points[index - 1].runs,
                           .candidate = series_->points[index].runs,
                           .higher_is_better = series_->better == Better::kHigher,
                           .warn_limit = limits_.warn / 100,
                           .fail_limit = limits_.fail / 100};
-    if (against == Against::kPrevious) return comparison;
+    if (against == ReplayAgainst::kPrevious) return comparison;
     size_t begin = index - 1 - std::min(index - 1, kHistoryCommits);
     for (const Step& step : steps_) {
       if (step.index + kCommitsToReset <= index) begin = std::max(begin, step.index);
@@ -128,7 +128,7 @@ void AddFailure(const Measured& failed, double change, Blocked& blocked) {
   blocked.change = change;
 }
 
-void ReplayMerge(const Merge& merge, Against against, Replay& replay) {
+void ReplayMerge(const Merge& merge, ReplayAgainst against, Replay& replay) {
   Blocked blocked;
   bool warned = false;
   for (const auto& [machine, measured] : merge.by_machine) {
@@ -156,7 +156,7 @@ size_t Replay::FalseAlarms() const {
   return static_cast<size_t>(std::ranges::count(blocked, false, &Blocked::at_step));
 }
 
-Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, Against against) {
+Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, ReplayAgainst against) {
   std::vector<Gated> all;
   for (const Series& one : series) {
     if (one.points.size() > 1) all.emplace_back(one, policy);

@@ -11,7 +11,7 @@
 namespace perfstream {
 
 // What each commit is compared with.
-enum class Against {
+enum class ReplayAgainst {
   kPrevious,  // The one before it, as with a saved baseline.
   kHistory,   // That and its recent history, as with a store.
 };
@@ -34,6 +34,6 @@ struct Replay {
 
 // Every point but a series' first counts as a merge, and those of one commit as the same merge.
 // Limits, budgets and accepted slowdowns apply; missing tests do not show in series.
-Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, Against against);
+Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, ReplayAgainst against);
 
 }  // namespace perfstream

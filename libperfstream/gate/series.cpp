@@ -51,6 +51,7 @@ using Entries = std::vector<Entry>;
 
 struct Draft {
   Series series;
+  Statistic statistic;
   Entries entries;
 };
 
@@ -161,10 +162,10 @@ struct SeriesBuilder::State {
     const std::string test = policy.CurrentName(result.test);
     const size_t run = result.run.empty() ? arrivals : std::hash<std::string>()(result.run);
     for (const Metric& metric : result.metrics) {
-      const double value =
-          ValueOf(metric, policy.LimitsFor(test, metric.name, result.labels).statistic);
-      if (!std::isfinite(value)) continue;
+      if (!metric.measured()) continue;
       Draft& draft = DraftFor(test, metric, place);
+      const double value = ValueOf(metric, draft.statistic);
+      if (!std::isfinite(value)) continue;
       const double factor = *ConversionFactor(metric.unit, draft.series.unit);
       draft.entries.push_back({&place, run, result.ordinal, value * factor, arrivals++});
     }
@@ -178,7 +179,8 @@ struct SeriesBuilder::State {
       const auto [entry, added] = index.try_emplace(key, drafts.size());
       if (added) {
         drafts.push_back(
-            {{test, metric.name, metric.unit, metric.better, metric.gated, place.machine}});
+            {{test, metric.name, metric.unit, metric.better, metric.gated, place.machine},
+             policy.LimitsFor(test, metric.name, place.labels).statistic});
       }
       if (ConversionFactor(metric.unit, drafts[entry->second].series.unit))
         return drafts[entry->second];
@@ -200,6 +202,7 @@ void SeriesBuilder::Add(const Result& result) {
 std::vector<Series> SeriesBuilder::Finish() {
   std::vector<Series> all;
   for (Draft& draft : state_->drafts) {
+    if (draft.entries.empty()) continue;
     const std::set<std::string> keys = PartingKeys(draft.entries);
     std::map<std::vector<std::string_view>, Entries> parts;
     for (const Entry& entry : std::exchange(draft.entries, {})) {

@@ -23,9 +23,7 @@ std::string Movement(const Verdict& verdict, const Metric& metric) {
       text += fmt::format(" ({} to {})", FormatChange(*verdict.low), FormatChange(*verdict.high));
     }
   }
-  // The change is estimated from all the runs, so it is not quite that of the medians.
-  return fmt::format("{}, from {}{} to {}", text, verdict.low ? "a median of " : "",
-                     FormatQuantity(*verdict.baseline, metric.unit), to);
+  return fmt::format("{}, from {} to {}", text, FormatQuantity(*verdict.baseline, metric.unit), to);
 }
 
 std::string Judgement(const Evidence& evidence, const Limits& limits) {
@@ -57,6 +55,11 @@ std::string DescribeEvidence(const Evidence& evidence, const Verdict& verdict, c
   std::string text = Movement(verdict, metric);
   if (metric.better == Better::kNeither) return text;
   text += ": " + Judgement(evidence, limits);
+  if (evidence.finding != Finding::kUnchanged &&
+      std::abs(evidence.change * 100 - *verdict.change) > std::abs(*verdict.change) / 4) {
+    text += fmt::format(", since all the runs together put it at {}",
+                        FormatChange(evidence.change * 100));
+  }
   if (evidence.against_history) text += ", judged against recent history";
   if (evidence.machine_removed) text += ", allowing for the machine's effect on the whole suite";
   if (!evidence.noise_known) text += "; with one run a side the noise is unknown";

@@ -20,11 +20,11 @@ namespace {
 using Advice = Calibration::Advice;
 
 struct Way {
-  Against against;
+  ReplayAgainst against;
   std::string_view option;  // Of perfstream-check.
 };
 constexpr std::array<Way, 2> kWays = {
-    {{Against::kPrevious, "--baseline"}, {Against::kHistory, "--db"}}};
+    {{ReplayAgainst::kPrevious, "--baseline"}, {ReplayAgainst::kHistory, "--db"}}};
 
 std::string Outcome(const Replay& replay, const Way& way) {
   return fmt::format("with check {}: {} of {} blocked ({} at no step), {} more warned", way.option,

@@ -130,8 +130,9 @@ std::optional<double> MedianIn(const Row* row, std::string_view unit) {
 }
 
 void AppendSides(const std::vector<const Row*>& sides, bool for_people, std::vector<Cell>& cells) {
-  const Row& any = **std::find_if(sides.begin(), sides.end(), [](const Row* row) { return row; });
-  const std::string unit = any.metric ? any.metric->unit : "";
+  const auto any =
+      std::find_if(sides.begin(), sides.end(), [](const Row* row) { return row && row->metric; });
+  const std::string unit = any == sides.end() ? "" : (*any)->metric->unit;
   if (!for_people) cells.push_back({unit});
   const std::optional<double> first = MedianIn(sides[0], unit);
   for (size_t i = 0; i < sides.size(); ++i) {
@@ -246,10 +247,20 @@ Grid SideBySideLayout(const std::vector<Row>& rows, const std::string& key, bool
     throw Error("no result has the label {}{}", Quote(key), Suggestion(key, VaryingKeys(rows)));
   }
   const std::vector<std::string> keys = DistinguishingKeys(rows, key);
+  // A test that gave no metrics on one side shows there on the lines that the other sides have.
+  std::unordered_map<std::string_view, std::vector<const Row*>> measured;
+  for (const Row& row : rows) {
+    if (row.metric) measured[row.result->test].push_back(&row);
+  }
   for (const Row& row : rows) {
     if (row.result->IsError()) continue;
-    const Row*& place = pivot.At(Head(row.result->test, row, keys), row.result->labels.Get(key));
-    if (!place || row.grade() > place->grade()) place = &row;
+    const auto others = row.metric ? measured.end() : measured.find(row.result->test);
+    for (const Row* line : others == measured.end() ? std::vector{&row} : others->second) {
+      std::vector<Cell> head = Head(row.result->test, row, keys);
+      head[1].text = line->metric ? line->metric->name : "";
+      const Row*& place = pivot.At(std::move(head), row.result->labels.Get(key));
+      if (!place || row.grade() > place->grade()) place = &row;
+    }
   }
 
   Grid grid{HeadColumns(keys)};

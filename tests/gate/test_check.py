@@ -218,6 +218,19 @@ def test_of_several_commits_the_latest_by_ancestry_is_taken():
     assert "baseline: child" in check(base, runs("t", 100), status=0).by_test["t"]["reason"]
 
 
+def test_an_older_push_does_not_stand_in_for_the_newest():
+    pushes = runs("a", 1, pr="7", commit="first") + runs("b", 1, pr="7", commit="first")
+    done = check(runs("a", 1) + runs("b", 1), pushes + runs("a", 1, pr="7", commit="second"))
+    assert [(row["test"], row["commit"]) for row in done.rows if row["verdict"] == "fail"] == [
+        ("b", "second")
+    ]
+
+
+def test_the_change_is_that_of_the_figures_shown():
+    row = check(runs("t", 90, 100, 101, 102, 140), runs("t", 150, 151, 202, 203, 204)).by_test["t"]
+    assert (row["baseline"], row["median"], row["change"]) == ("101", "202", "100")
+
+
 def test_versions_within_one_stream():
     old = [
         {**run, "role": "baseline"}

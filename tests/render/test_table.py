@@ -80,6 +80,15 @@ def test_columns_side_by_side():
     assert "did you mean 'device'?" in sh("perfstream-table --columns devise", data, status=2).err
 
 
+def test_a_broken_side_stands_beside_the_sound_one():
+    data = stream(runs("a", 10, version="1") + runs("a", status="fail", version="2"))
+    assert squeezed(table(data, "--columns version"))[:3] == [
+        "test metric 1 2",
+        "a time 10 ms broken",
+        "",
+    ]
+
+
 def test_versions_of_one_stream_are_compared_and_their_growth_fitted():
     def version(name, power, role):
         return [

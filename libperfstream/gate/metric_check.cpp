@@ -1,4 +1,4 @@
-#include "gate/trial.h"
+#include "gate/metric_check.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +18,8 @@ constexpr size_t kRecentCommits = 3;
 
 }  // namespace
 
-Trial::Trial(const Result& result, Metric& metric, Baselines& baselines,
-             const CheckOptions& options)
+MetricCheck::MetricCheck(const Result& result, Metric& metric, Baselines& baselines,
+                         const CheckOptions& options)
     : result_(result),
       metric_(metric),
       options_(options),
@@ -39,7 +39,7 @@ Trial::Trial(const Result& result, Metric& metric, Baselines& baselines,
   if (baseline_.result) Prepare(std::move(values), baselines);
 }
 
-void Trial::Prepare(std::vector<double> values, Baselines& baselines) {
+void MetricCheck::Prepare(std::vector<double> values, Baselines& baselines) {
   if (!ConversionFactor(baseline_.metric->unit, metric_.unit)) {
     if (options_.policy.IsRemoved(result_.test, metric_.name, result_.labels)) return;
     Invalidate(fmt::format("the baseline is in {} and this run in {}, which do not convert",
@@ -76,21 +76,23 @@ void Trial::Prepare(std::vector<double> values, Baselines& baselines) {
   change_ = std::move(comparison);
 }
 
-void Trial::Invalidate(std::string reason, std::string remedy) {
+void MetricCheck::Invalidate(std::string reason, std::string remedy) {
   verdict_.grade = gated_ ? Grade::kFail : Grade::kPass;
   verdict_.finding = finding::kInvalid;
   verdict_.reason = std::move(reason);
   if (gated_) verdict_.remedy = std::move(remedy);
 }
 
-void Trial::JudgeChange(const Evidence& evidence) {
-  verdict_.change = evidence.change * 100;
+void MetricCheck::JudgeChange(const Evidence& evidence) {
   if (evidence.against_history && std::isfinite(evidence.change) && evidence.change > -1) {
     verdict_.baseline = *verdict_.value / (1 + evidence.change);
   }
+  // That of the two figures shown, which a reader can check. The finding rests on all the runs.
+  const double difference = *verdict_.value - *verdict_.baseline;
+  verdict_.change = difference == 0 ? 0 : difference * 100 / std::abs(*verdict_.baseline);
   if (evidence.noise_known) {
-    verdict_.low = evidence.low * 100;
-    verdict_.high = evidence.high * 100;
+    verdict_.low = std::min(evidence.low * 100, *verdict_.change);
+    verdict_.high = std::max(evidence.high * 100, *verdict_.change);
   }
   verdict_.reason = DescribeEvidence(evidence, verdict_, metric_, limits_);
   if (!gated_) {
@@ -108,7 +110,7 @@ void Trial::JudgeChange(const Evidence& evidence) {
   if (verdict_.grade == Grade::kFail) verdict_.remedy = RemedyForDrop();
 }
 
-void Trial::ApplyAccepts(double worsening) {
+void MetricCheck::ApplyAccepts(double worsening) {
   for (const Policy::Accept& accept : options_.policy.accepts) {
     if (!accept.subject.Matches(result_.test, metric_.name, result_.labels)) continue;
     const bool spent = IsSpent(accept);
@@ -129,7 +131,7 @@ void Trial::ApplyAccepts(double worsening) {
   }
 }
 
-bool Trial::IsSpent(const Policy::Accept& accept) const {
+bool MetricCheck::IsSpent(const Policy::Accept& accept) const {
   if (const std::optional<double> from = accept.from ? InOwnUnit(*accept.from) : std::nullopt) {
     const double moved = Worse((*verdict_.baseline - *from) / std::abs(*from) * 100);
     return moved > std::min(limits_.fail, accept.up_to / 2);
@@ -149,7 +151,7 @@ bool Trial::IsSpent(const Policy::Accept& accept) const {
          });
 }
 
-void Trial::JudgeCreep(const Evidence& evidence) {
+void MetricCheck::JudgeCreep(const Evidence& evidence) {
   const double reference = Median(creep_->baseline);
   const double change = (*verdict_.value - reference) / std::abs(reference) * 100;
   if (evidence.finding != Finding::kLargeDrop || Worse(change) <= limits_.fail ||
@@ -163,7 +165,7 @@ void Trial::JudgeCreep(const Evidence& evidence) {
   verdict_.finding = finding::kCreep;
 }
 
-void Trial::ApplyBudget(const std::optional<Budget>& budget, bool is_max) {
+void MetricCheck::ApplyBudget(const std::optional<Budget>& budget, bool is_max) {
   if (!budget || !verdict_.value || !gated_) return;
   const std::optional<double> bound = InOwnUnit(*budget);
   const std::string terms = fmt::format(
@@ -186,17 +188,17 @@ void Trial::ApplyBudget(const std::optional<Budget>& budget, bool is_max) {
                   is_max ? "max" : "min", PolicyQuantity(*verdict_.value + room, metric_.unit));
 }
 
-std::optional<double> Trial::InOwnUnit(const Budget& budget) const {
+std::optional<double> MetricCheck::InOwnUnit(const Budget& budget) const {
   const std::optional<double> factor =
       budget.unit.empty() ? 1 : ConversionFactor(budget.unit, metric_.unit);
   return factor ? std::optional(budget.value * *factor) : std::nullopt;
 }
 
-std::string Trial::Entry(std::string_view kind) const {
+std::string MetricCheck::Entry(std::string_view kind) const {
   return PolicyEntry(kind, result_.test, metric_.name, options_.policy.Machine(result_.labels));
 }
 
-std::string Trial::RemedyForDrop() const {
+std::string MetricCheck::RemedyForDrop() const {
   // No percentage covers a rise from zero.
   if (!std::isfinite(*verdict_.change)) return Entry("rule") + "gate = false\n";
   // The next run will not give quite the same figure.
@@ -209,7 +211,7 @@ std::string Trial::RemedyForDrop() const {
                                        PolicyQuantity(*verdict_.baseline, metric_.unit));
 }
 
-void Trial::Conclude() {
+void MetricCheck::Conclude() {
   ApplyBudget(limits_.min, false);
   ApplyBudget(limits_.max, true);
   const std::string baseline =

@@ -9,9 +9,10 @@
 
 namespace perfstream {
 
-class Trial {
+class MetricCheck {
  public:
-  Trial(const Result& result, Metric& metric, Baselines& baselines, const CheckOptions& options);
+  MetricCheck(const Result& result, Metric& metric, Baselines& baselines,
+              const CheckOptions& options);
 
   bool gated() const { return gated_; }
   // Whether anything was there to compare with: a baseline or a budget.
@@ -45,7 +46,7 @@ class Trial {
   const CheckOptions& options_;
   Limits limits_;
   bool gated_;
-  Measurement baseline_;
+  MetricOf baseline_;
   std::optional<Comparison> change_;
   std::optional<Comparison> creep_;
   Verdict verdict_;
