@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
   BisectOptions options;
   Wishes& wishes = options.wishes;
   std::optional<std::string> policy;
-  command.Option("test", "GLOB", options.test, "the test (default: the one that moved most)");
-  command.Option("metric", "NAME", options.metric, "its metric (default: any that is gated)");
+  command.Option("test", "GLOB", options.test, "the test (default the one that moved most)");
+  command.Option("metric", "NAME", options.metric, "its metric (default any that is gated)");
   command.Option("command", "CMD", wishes.commands, "measure this, in place of a suite");
   command.Option("build", "CMD", wishes.build, "build each commit with this");
   command.Option("setup", "CMD", wishes.setup, "run this before each run, untimed");

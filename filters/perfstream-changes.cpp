@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
                   argc, argv);
   std::string format_name = "text";
   std::optional<std::string> policy;
-  command.Option("format", "FORMAT", format_name, "text, markdown, csv or json");
+  command.Option("format", "text|markdown|csv|json", format_name,
+                 "the output's form (default text)");
   command.Option("policy", "FILE", policy, "follow this policy's match labels and renamed tests");
 
   return command.Run([&] {

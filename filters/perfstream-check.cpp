@@ -46,8 +46,8 @@ int main(int argc, char** argv) {
   StoreRequest store;
   Overrides overrides;
   CheckOptions options;
-  command.Option("baseline", "FILE", files, "the stream to compare with (repeatable)");
-  command.Option("db", "DB", store.db, "compare with stored history (default: $PERFSTREAM_DB)");
+  command.Option("baseline", "FILE", files, "the stream to compare with");
+  command.Option("db", "DB", store.db, "compare with stored history (default $PERFSTREAM_DB)");
   command.Option("against", "base|latest", store.against,
                  "with --db: the merge base (default) or the latest run");
   command.Option("policy", "FILE", store.policy_file, "limits and exceptions, in TOML");

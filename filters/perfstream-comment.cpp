@@ -11,11 +11,11 @@ int main(int argc, char** argv) {
                   argc, argv);
   CommentOptions options{.db = Environment("PERFSTREAM_DB")};
   command.Flag("dry-run", options.dry_run, "print the Markdown instead of posting it");
-  command.Option("api-url", "URL", options.place.api_url, "the forge's API; by default the CI's");
-  command.Option("repo", "OWNER/NAME", options.place.repo, "the repository; by default the CI's");
-  command.Option("pr", "N", options.place.pr, "the request's number; by default the CI's");
+  command.Option("api-url", "URL", options.place.api_url, "the forge's API (default the CI's)");
+  command.Option("repo", "OWNER/NAME", options.place.repo, "the repository (default the CI's)");
+  command.Option("pr", "N", options.place.pr, "the request's number (default the CI's)");
   command.Option("key", "NAME", options.key, "keep a comment of its own under this name");
-  command.Option("expect", "BOT", options.expected_bots, "name this bot if it did not run");
+  command.Option("bot", "NAME", options.expected_bots, "name this bot if it did not run");
   command.Option("db", "DB", options.db, "expect the bots that are active in this store");
   command.AddStatusOptions();
 

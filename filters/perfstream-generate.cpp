@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   command.Option("elements", "N", scale.elements, "how many elements (default 1)");
   command.Option("files", "N", scale.files, "how many files each element has (default 1)");
   command.Option("size", "SIZE", size, "of each file (default 1KiB)");
-  command.Option("shape", "SHAPE", shape, "of the dependencies: wide (default), chain or random");
+  command.Option("shape", "wide|chain|random", shape, "of the dependencies (default wide)");
   command.Option("seed", "N", scale.seed, "for the contents and the random shape (default 0)");
 
   return command.Run([&] {

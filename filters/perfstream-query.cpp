@@ -41,8 +41,9 @@ int main(int argc, char** argv) {
   SqlLimits limits{
       .seconds = 60, .rows = 1'000'000, .bytes = size_t{1} << 30, .memory = size_t{1} << 30};
   AddDbOption(command, db);
-  command.Option("format", "FORMAT", format_name, "text, markdown, csv or json");
-  command.Option("timeout", "SECONDS", limits.seconds, "give up after so long; by default 60");
+  command.Option("format", "text|markdown|csv|json", format_name,
+                 "the output's form (default text)");
+  command.Option("timeout", "SECONDS", limits.seconds, "give up after so long (default 60)");
 
   return command.Run([&] {
     const Format format = ParseFormat(format_name);

@@ -38,10 +38,9 @@ int main(int argc, char** argv) {
        .example = "perfstream-select --test 'glmark2.build*' --label device=n4 run.subunit"},
       argc, argv);
   Selection selection;
-  command.Option("test", "GLOB", selection.tests, "keep these tests (repeatable)");
-  command.Option("metric", "GLOB", selection.metrics, "keep these metrics (repeatable)");
-  command.Option("label", "KEY=VALUE", selection.labels,
-                 "keep results with this label (repeatable)");
+  command.Option("test", "GLOB", selection.tests, "keep these tests");
+  command.Option("metric", "GLOB", selection.metrics, "keep these metrics");
+  command.Option("label", "KEY=VALUE", selection.labels, "keep results with this label");
 
   return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
     // The producers' scopes shrink, so that what is left out here is not missing later.

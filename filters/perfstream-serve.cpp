@@ -12,10 +12,10 @@ int main(int argc, char** argv) {
                    .arguments = ""},
                   argc, argv);
   web::ServeOptions options{.token = std::string(Trim(Environment("PERFSTREAM_TOKEN")))};
-  command.Option("db", "DB", options.db, "the store; by default $PERFSTREAM_DB");
-  command.Option("port", "N", options.port, "by default 8080; 0 takes any free port");
+  command.Option("db", "DB", options.db, "a file or postgresql:// URL (default $PERFSTREAM_DB)");
+  command.Option("port", "N", options.port, "the port (default 8080); 0 takes any free one");
   command.Option("listen", "ADDRESS", options.address,
-                 "by default 127.0.0.1; a wider one needs $PERFSTREAM_TOKEN");
+                 "where (default 127.0.0.1); a wider one needs $PERFSTREAM_TOKEN");
   command.Option("allow-host", "NAME", options.allowed_hosts,
                  "a DNS name by which browsers reach the server");
 

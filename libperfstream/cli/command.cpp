@@ -144,7 +144,8 @@ void Command::Assign(const std::string& /*name*/, const std::string& text, Label
 std::string Command::Help() const {
   std::vector<std::pair<std::string, std::string>> lines;
   for (const OptionSpec& option : options_) {
-    lines.emplace_back(Trim(fmt::format("--{} {}", option.name, option.value_name)), option.help);
+    lines.emplace_back(Trim(fmt::format("--{} {}", option.name, option.value_name)),
+                       option.help + (option.repeatable ? " (repeatable)" : ""));
   }
   lines.emplace_back("--help", "show this text");
   lines.emplace_back("--version", "show the version");

@@ -23,7 +23,7 @@ std::optional<double> Moment(std::string_view option, const std::optional<std::s
 }  // namespace
 
 void AddDbOption(Command& command, std::string& db) {
-  command.Option("db", "DB", db, "a file, postgresql:// or http:// URL; else $PERFSTREAM_DB");
+  command.Option("db", "DB", db, "a file, postgresql:// or http:// URL (default $PERFSTREAM_DB)");
 }
 
 SelectingOptions::SelectingOptions(Command& command) {

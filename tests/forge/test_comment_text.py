@@ -72,7 +72,7 @@ def test_only_the_newest_push_counts_and_its_absent_bots_are_named(old, new):
     text = comment(pushes((10, {"host": "mac", "commit": "new", **new}),
                           (20, {"host": "mac", "commit": "old", **old}),
                           (20, {"host": "linux", "commit": "old", **old})),
-                   "--expect win --expect mac")
+                   "--bot win --bot mac")
     assert text.startswith("✅") and "at new" in text
     assert "Did not run, which is no failure: linux, win." in text
 
@@ -141,7 +141,7 @@ def test_no_name_can_mention_format_link_or_start_a_quick_action():
     labels = {"host": "\n/close @octocat", "branch": "@all", "commit": "@octocat"}
     text = comment(checked(measured(dict.fromkeys(names, 10), **labels),
                            measured(dict.fromkeys(names, 20), **labels)),
-                   "--key '@all' --expect '@octocat\n/merge'", status=1)
+                   "--key '@all' --bot '@octocat\n/merge'", status=1)
     assert not re.search(r"(^|[\r\n])\s*/", text)
     page = rendered(text)
     assert len(cells(page)) == len(names)
