@@ -4,6 +4,7 @@ project(perfstream VERSION 1.0.0 LANGUAGES C CXX
 
 option(PERFSTREAM_TESTS "Build the tests" OFF)
 option(PERFSTREAM_WERROR "Treat warnings as errors" OFF)
+option(PERFSTREAM_FUZZ "Build with the sanitizers and libFuzzer; needs Clang" OFF)
 
 include(GNUInstallDirs)
 include(libperfstream/cmake/settings.cmake)

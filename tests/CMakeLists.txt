@@ -20,3 +20,7 @@ foreach(folder IN LISTS folders)
     add_dependencies(unit_tests ${folder}_tests)
   endif()
 endforeach()
+
+if(TARGET perfstream_scenario AND TARGET perfstream_harness)
+  add_subdirectory(fuzz)
+endif()

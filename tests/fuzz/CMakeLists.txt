@@ -1,0 +1,9 @@
+perfstream_executable(fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzzer.cpp)
+target_compile_definitions(fuzzer PRIVATE
+                           PRESETS="${PROJECT_SOURCE_DIR}/libperfstream/formats/presets")
+if(PERFSTREAM_FUZZ)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  # Only libFuzzer gives it a main, but clang-tidy needs its compile command.
+  set_target_properties(fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

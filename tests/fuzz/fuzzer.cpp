@@ -1,0 +1,143 @@
+// A libFuzzer target for each parser, chosen by $FUZZ_TARGET. run.sh has their seeds.
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/any_json.h"
+#include "formats/bst.h"
+#include "formats/ctest.h"
+#include "formats/gbench.h"
+#include "formats/glmark2.h"
+#include "formats/gobench.h"
+#include "formats/hyperfine.h"
+#include "formats/jmh.h"
+#include "formats/junit.h"
+#include "formats/log_rules.h"
+#include "formats/plain_csv.h"
+#include "formats/pytest_benchmark.h"
+#include "formats/recognize.h"
+#include "gate/check.h"
+#include "harness/suite.h"
+#include "model/attachments.h"
+#include "render/table.h"
+#include "scenario/plan.h"
+
+namespace perfstream {
+namespace {
+
+using Target = std::function<void(const std::string& bytes)>;
+
+// For the parsers that take a path.
+std::string AsFile(const std::string& bytes) {
+  static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
+  WriteFile(path, bytes);
+  return path;
+}
+
+// Whatever a reader gives must be written so that it reads back.
+void RoundTrip(const Result& result) {
+  std::string bytes;
+  AppendResult(result, bytes);
+  ResultReader reader(Input::FromBytes(bytes, "written"));
+  if (Result back; !reader.Next(back) || reader.troubled()) std::abort();
+}
+
+Target Reading(FormatReader read) {
+  return [read = std::move(read)](const std::string& bytes) {
+    Input input = Input::FromBytes(bytes, "input");
+    ResultSink sink("run", "suite", RoundTrip);
+    read(input, sink);
+  };
+}
+
+Target ReadingWithHints(const std::function<void(Input&, ResultSink&, MetricHints&)>& read) {
+  return Reading([read](Input& input, ResultSink& sink) {
+    MetricHints hints;
+    read(input, sink, hints);
+  });
+}
+
+// Goes on through the gate and every table, which must cope with whatever a stream holds.
+void ReadStream(const std::string& bytes) {
+  ResultReader reader(Input::FromBytes(bytes, "input"));
+  Merger merger;
+  for (Result result; reader.Next(result);) merger.Add(result);
+  std::vector<Result> results = merger.Finish();
+  const std::vector<Result> checked = Check(results, results, {});
+  results.insert(results.end(), checked.begin(), checked.end());
+  for (const Format format : {Format::kText, Format::kCsv, Format::kJson, Format::kJunit}) {
+    Output output = Output::ToMemory();
+    Table table({.format = format, .screen = {.width = 60, .terminal = true}}, output);
+    for (const Result& result : results) table.Add(result);
+    table.Finish();
+  }
+}
+
+// No mutation would pass a checksum, so here the input is what the packets hold.
+void ReadAttachments(const std::string& bytes) {
+  std::string stream;
+  for (const std::string_view attachment : Split(bytes, '\xff')) {
+    subunit::AppendPacket({.status = subunit::Status::kSuccess,
+                           .test = "test",
+                           .file_name = kResultAttachment,
+                           .file_bytes = attachment},
+                          stream);
+  }
+  ReadStream(stream);
+}
+
+const LogRules& AllPresets() {
+  static const LogRules rules({.presets = PresetNames(PRESETS), .preset_directory = PRESETS});
+  return rules;
+}
+
+void ReadRules(const std::string& bytes) {
+  const LogRules rules({.files = {AsFile(bytes)}});
+  ReadTestOutput(rules, "test", "a b c\n1 2 3\ntime: 1.5 ms\nreal 0m1.0s\n" + bytes);
+}
+
+const std::map<std::string, Target>& Targets() {
+  static const std::map<std::string, Target> targets = {
+      {"stream", ReadStream},
+      {"attachment", ReadAttachments},
+      {"recognize", [](const std::string& bytes) { AdapterFor(bytes); }},
+      {"glmark2", Reading([](Input& in, ResultSink& sink) { ReadGlmark2(in, 0, sink); })},
+      {"csv", Reading([](Input& in, ResultSink& sink) { ReadPlainCsv(in, {}, sink); })},
+      {"log", Reading([](Input& in, ResultSink& sink) { ReadLog(AllPresets(), {}, in, sink); })},
+      {"bst", Reading(ReadBst)},
+      {"hyperfine", Reading(ReadHyperfine)},
+      {"json", ReadingWithHints(ReadAnyJson)},
+      {"gbench", ReadingWithHints(ReadGbench)},
+      {"gobench", ReadingWithHints(ReadGobench)},
+      {"jmh", ReadingWithHints(ReadJmh)},
+      {"junit", ReadingWithHints(ReadJunit)},
+      {"pytest-benchmark", ReadingWithHints([](Input& in, ResultSink& sink, MetricHints& hints) {
+         ReadPytestBenchmark("", in, sink, hints);
+       })},
+      {"ctest", ReadingWithHints([](Input& in, ResultSink& sink, MetricHints& hints) {
+         ReadCtest({AllPresets(), false}, in, sink, hints);
+       })},
+      {"rules", ReadRules},
+      {"policy", [](const std::string& bytes) { Policy::Load(AsFile(bytes)); }},
+      {"suite", [](const std::string& bytes) { Suite::Load(AsFile(bytes)); }},
+      {"scenario", [](const std::string& bytes) { ScenarioPlan::Load(AsFile(bytes), "build"); }},
+  };
+  return targets;
+}
+
+}  // namespace
+}  // namespace perfstream
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const auto& target = perfstream::Targets().at(perfstream::Environment("FUZZ_TARGET"));
+  try {
+    target({reinterpret_cast<const char*>(data), size});
+  } catch (const perfstream::Error&) {
+    // A refusal with a message is a right answer. Any other exception is a finding.
+  }
+  return 0;
+}

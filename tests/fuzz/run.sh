@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# run.sh SECONDS [TARGET...]: fuzzes each target for that long. With 0, it only replays the seeds
+# and the earlier findings, which are kept in findings/TARGET. Run it through ./dev.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+samples=tests/samples
+declare -A seeds=(
+  [stream]="tests/fuzz/seeds/stream.* tests/compatibility/*/*.subunit"
+  [attachment]="tests/fuzz/seeds/attachment.*"
+  [recognize]="$samples/*/*.*" [glmark2]="$samples/glmark2" [csv]="$samples/manual/*.csv"
+  [log]="$samples/halide $samples/time $samples/perf $samples/catch2 $samples/criterion"
+  [bst]="$samples/buildstream" [json]="$samples/json tests/compatibility/*/*.jsonl"
+  [hyperfine]="$samples/hyperfine" [gbench]="$samples/gbench" [gobench]="$samples/gobench"
+  [jmh]="$samples/jmh" [junit]="$samples/junit $samples/*/junit.xml"
+  [pytest-benchmark]="$samples/pytest-benchmark" [ctest]="$samples/ctest"
+  [rules]="libperfstream/formats/presets" [policy]="tests/compatibility/*/policy.toml"
+  [suite]="examples/buildstream/suite.toml tests/compatibility/*/suite.toml"
+  [scenario]="examples/mir/input-latency.toml"
+)
+
+seconds=$1
+shift
+(($#)) || set -- "${!seeds[@]}"
+if (($# > 1)); then
+  printf '%s\n' "$@" | xargs -n 1 -P "$(nproc)" "$0" "$seconds"
+  exit
+fi
+
+target=$1
+work=build-sanitize/fuzz/$target
+mkdir -p "$work/corpus" "$work/seeds"
+for seed in ${seeds[$target]:?no such target} tests/fuzz/findings/"$target"; do
+  if [[ -e $seed ]]; then cp -r "$seed" "$work/seeds"; fi
+done
+limit=(-max_total_time="$seconds" -max_len=8192 "$work/corpus")
+((seconds > 0)) || limit=(-runs=0)
+if FUZZ_TARGET=$target build-sanitize/tests/fuzz/fuzzer -close_fd_mask=2 -timeout=25 \
+  -rss_limit_mb=2048 -artifact_prefix="$work/" "${limit[@]}" "$work/seeds" 2>"$work/log"; then
+  echo "$target: $(tail -n 1 "$work/log")"
+else
+  tail -n 60 "$work/log"
+  echo "$target: once this is mended, keep its input in tests/fuzz/findings/$target" >&2
+  exit 1
+fi
