@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   std::string directory;
   std::string policy;
   command.Option("output", "DIR", directory, "write index.html and its files here");
-  command.Option("policy", "FILE", policy, "follow this policy's renamed tests and match labels");
+  command.Option("policy", "FILE", policy, "follow this policy's match labels and renamed tests");
   command.AddStatusOptions();
 
   return command.Run([&] {

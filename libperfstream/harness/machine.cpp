@@ -32,11 +32,7 @@ constexpr double kStolen = 1;
 
 // The kernel's files are often absent, or for root alone.
 std::string Fact(const std::string& path) {
-  try {
-    return std::string(Trim(ReadFileIfAny(path).value_or("")));
-  } catch (const Error&) {
-    return "";
-  }
+  return std::string(Trim(ReadFileIfAny(path).value_or("")));
 }
 
 std::vector<std::string> Paths(const std::string& pattern) {

@@ -16,7 +16,7 @@
 namespace perfstream {
 namespace {
 
-constexpr size_t kMaxMinorNotes = 10;
+constexpr size_t kMaxMinorNotes = 8;
 constexpr size_t kMaxDetailLines = 20;
 constexpr size_t kMaxBaselineLines = 4;
 
@@ -133,8 +133,9 @@ void AddNotes(const std::vector<Row>& rows, Page& page) {
                                         word == "missing");
     if (row.grade() == Grade::kPass && (!telling || row.reason().empty())) continue;
     const std::string note = Note(row, keys);
-    if (!seen.insert(note).second || (!failed && ++minor > kMaxMinorNotes)) continue;
-    page.Paragraph(note);
+    if (!seen.insert(note).second) continue;
+    // The table itself says most of what a note on a regression does.
+    if ((failed && word != "fail") || ++minor <= kMaxMinorNotes) page.Paragraph(note);
     if (row.result->MeasurementFailed()) page.Block(Details(*row.result));
     if (failed && row.verdict && remedies.insert(row.verdict->remedy).second) {
       remedy += row.verdict->remedy + '\n';

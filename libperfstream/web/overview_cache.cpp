@@ -44,10 +44,10 @@ std::string OverviewCache::Get(const std::string& revision) {
 
 void OverviewCache::Start() {
   ++started_;
-  next_ = std::async(std::launch::async, [db = db_] {
+  next_ = std::async(std::launch::async, [db = db_, policy = policy_] {
     const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
     // The revision first: a write in between then only costs a second reading.
-    return Overview{store->Revision(), OverviewJson(*store)};
+    return Overview{store->Revision(), OverviewJson(*store, policy)};
   });
 }
 

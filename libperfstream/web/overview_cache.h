@@ -6,11 +6,13 @@
 #include <optional>
 #include <string>
 
+#include "gate/policy.h"
+
 namespace perfstream::web {
 
 class OverviewCache {
  public:
-  explicit OverviewCache(std::string db) : db_(std::move(db)) {}
+  OverviewCache(std::string db, Policy policy) : db_(std::move(db)), policy_(std::move(policy)) {}
 
   // Starts on the first overview, without waiting for it.
   void Prepare();
@@ -29,6 +31,7 @@ class OverviewCache {
   void Collect();
 
   const std::string db_;
+  const Policy policy_;
   std::mutex mutex_;
   std::optional<Overview> latest_;
   std::shared_future<Overview> next_;  // valid while one is being made

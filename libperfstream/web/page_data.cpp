@@ -217,8 +217,8 @@ class Graph {
 
 }  // namespace
 
-std::string OverviewJson(Store& store) {
-  SeriesBuilder builder;
+std::string OverviewJson(Store& store, const Policy& policy) {
+  SeriesBuilder builder(policy);
   store.Read(
       {.pull_requests = HistoryQuery::PullRequests::kNone, .last = kOverviewCommits, .brief = true},
       [&](const Result& result) { builder.Add(result); });
@@ -242,14 +242,16 @@ std::string OverviewJson(Store& store) {
                      kOverviewCommits, summaries, configurations.Json(), changes);
 }
 
-std::string GraphJson(Store& store, const std::string& test, std::string metric, int64_t last) {
-  SeriesBuilder builder;
+std::string GraphJson(Store& store, const Policy& policy, const std::string& test,
+                      std::string metric, int64_t last) {
+  SeriesBuilder builder(policy);
   SampleSpreads spreads;
-  store.Read({.tests = {GlobEscape(test)},
-              .pull_requests = HistoryQuery::PullRequests::kNone,
-              .last = last},
+  std::vector<std::string> names{GlobEscape(test)};
+  for (const Policy::Rename& rename : policy.renames)
+    names.push_back(GlobEscape(rename.from) + "*");
+  store.Read({.tests = names, .pull_requests = HistoryQuery::PullRequests::kNone, .last = last},
              [&](const Result& result) {
-               if (result.test != test) return;
+               if (policy.CurrentName(result.test) != test) return;
                builder.Add(result);
                spreads.Add(result);
              });

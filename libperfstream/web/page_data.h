@@ -4,14 +4,16 @@
 #include <cstdint>
 #include <string>
 
+#include "gate/policy.h"
 #include "store/store.h"
 
 namespace perfstream::web {
 
 // Every series of the latest commits, and their steps.
-std::string OverviewJson(Store& store);
+std::string OverviewJson(Store& store, const Policy& policy);
 
 // The series of one metric, by default the test's first. Throws a Refusal if there is none.
-std::string GraphJson(Store& store, const std::string& test, std::string metric, int64_t last);
+std::string GraphJson(Store& store, const Policy& policy, const std::string& test,
+                      std::string metric, int64_t last);
 
 }  // namespace perfstream::web

@@ -145,7 +145,8 @@ class Site {
       : db_(options.db),
         access_(options.token, names),
         held_(OpenStore(db_, IfAbsent::kCreate)),
-        overview_(db_) {}
+        policy_(options.policy),
+        overview_(db_, policy_) {}
 
   void Prepare() { overview_.Prepare(); }
 
@@ -259,14 +260,15 @@ class Site {
       throw RequestError("last is from 1 to {}, not {}", kMaxCommits, Quote(given));
     }
     const std::lock_guard turn(reading_);
-    return {.body =
-                GraphJson(*Open(), request.Parameter("test"), request.Parameter("metric"), last)};
+    return {.body = GraphJson(*Open(), policy_, request.Parameter("test"),
+                              request.Parameter("metric"), last)};
   }
 
   const std::string db_;
   const Access access_;
   // SQLite folds its log into the file whenever the last connection closes, which is slow.
   const std::unique_ptr<Store> held_;
+  const Policy policy_;
   OverviewCache overview_;
   Lane writing_{2, 600};
   Lane reading_{8, 60};

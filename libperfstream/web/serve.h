@@ -5,10 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "gate/policy.h"
+
 namespace perfstream::web {
 
 struct ServeOptions {
   std::string db;
+  Policy policy;
   std::string address = "127.0.0.1";
   int port = 8080;
   std::vector<std::string> allowed_hosts;

@@ -261,3 +261,13 @@ def test_a_gate_fails_when_its_server_is_gone():
         url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         for program in ["record", "check --allow-no-baseline"]:
             sh(f"perfstream-{program} --db {url}", stream(result("blur", 1)), status=2)
+
+
+def test_a_renamed_test_keeps_its_history(tmp_path):
+    (tmp_path / "policy.toml").write_text('[[renamed]]\nfrom = "old"\nto = "new"\n')
+    body = [result(test, 1, commit=COMMITS[n]) for n, test in enumerate(["old", "old", "new"])]
+    with serving("perf.db", "--policy", "policy.toml") as server:
+        sh(f"json-to-subunit | perfstream-record --db {server.url}", json.dumps(body),
+           env={"PERFSTREAM_TOKEN": TOKEN})
+        graph = server.get("/api/series", test="new").body.decode()
+    assert all(commit in graph for commit in COMMITS[:3])
