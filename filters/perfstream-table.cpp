@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
                   argc, argv);
   std::string format = "text";
   TableOptions options{.screen = Screen::OfStandardOutput()};
-  command.Option("format", "text|markdown|csv|json|junit", format, "the output's form (default text)");
+  command.Option("format", "text|markdown|csv|json|junit", format,
+                 "the output's form (default text)");
   command.Option("columns", "KEY", options.columns, "put the values of this label side by side");
   command.AddStatusOptions();
 

@@ -17,7 +17,7 @@ constexpr std::string_view kNameCharacters = "abcdefghijklmnopqrstuvwxyz01234567
 // blanked.
 std::string_view WithoutLogcat(std::string_view line) {
   const size_t end = line.find(": ");
-  if (end == line.npos || end > 100 || line.starts_with('[')) return line;
+  if (end > 100 || line.starts_with('[')) return line;
   const std::string_view prefix = line.substr(0, end);
   const std::vector<std::string_view> words = Words(prefix);
   const bool brief =

@@ -33,8 +33,10 @@ def good_stream(scratch_directory):
         "perfstream-check --polcy x good | perfstream-select --test nothing",
         "perfstream-select --test nothing good",
         "perfstream chek good",
-        f"glmark2-to-subunit {GLMARK2}/killed.txt | perfstream-check --baseline good --missing pass",
-        f"glmark2-to-subunit --expect 3 {GLMARK2}/mir-server-died.txt | perfstream-select --metric fps",
+        f"glmark2-to-subunit {GLMARK2}/killed.txt"
+        " | perfstream-check --baseline good --missing pass",
+        f"glmark2-to-subunit --expect 3 {GLMARK2}/mir-server-died.txt"
+        " | perfstream-select --metric fps",
     ],
 )
 def test_a_broken_pipeline_never_passes(start, end):

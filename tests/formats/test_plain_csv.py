@@ -67,7 +67,8 @@ def test_mistakes_are_named(text, message):
 
 def test_optional_columns():
     text = (
-        'test,metric,value,unit,better,status\n"a\n""b""",,1,MB/s,,\nc,size,2,,Higher,ok\nd,,,,,FAILED\n'
+        'test,metric,value,unit,better,status\n"a\n""b""",,1,MB/s,,\n'
+        'c,size,2,,Higher,ok\nd,,,,,FAILED\n'
         "e,,nan,ms,,\n"
     )
     assert [

@@ -31,7 +31,7 @@ target=$1
 work=build-sanitize/fuzz/$target
 mkdir -p "$work/corpus" "$work/seeds"
 for seed in ${seeds[$target]:?no such target} tests/fuzz/findings/"$target"; do
-  if [[ -e $seed ]]; then cp -r "$seed" "$work/seeds"; fi
+  if [[ -e $seed ]]; then cp -rL "$seed" "$work/seeds"; fi
 done
 limit=(-max_total_time="$seconds" -max_len=8192 "$work/corpus")
 ((seconds > 0)) || limit=(-runs=0)

@@ -81,7 +81,8 @@ def test_an_acceptance_stays_spent_in_checked_baselines():
 
 
 def test_an_acceptance_is_spent_at_a_commit_whose_policy_has_it(tmp_path):
-    commit = "git add policy.toml; git -c user.name=a -c user.email=a@example.org commit -qm x; git rev-parse HEAD"
+    commit = """git add policy.toml; git -c user.name=a -c user.email=a@example.org commit -qm x
+        git rev-parse HEAD"""
     before = sh(f"git init -q; touch policy.toml; {commit}").out.strip()
     (tmp_path / "policy.toml").write_text(ACCEPT)
     after = sh(commit).out.strip()
@@ -136,8 +137,9 @@ def test_a_renamed_test_keeps_its_baseline():
         ("warn = 9\nfail = 5", "'warn' must not be more than 'fail'"),
         ("a." * 100000 + "a = 1", "nested deeper than the limit"),
         ("fail = ", "policy.toml:1:"),
+        ("fail = 5\né = 1", "policy.toml:2:1:"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_mistakes_are_named(policy, message):
     assert message in check(runs("t", 1), runs("t", 1), policy=policy, status=2).err

@@ -32,7 +32,8 @@ def test_it_gates_and_finds_its_presets_templates_and_pages(installed):
         shutil.copy(SAMPLES / "glmark2" / name, name)
     gate = (
         "glmark2-to-subunit mir-nested.txt > base; "
-        "perfstream import mir-server-died.txt | perfstream check --baseline base | perfstream table"
+        "perfstream import mir-server-died.txt | perfstream check --baseline base"
+        " | perfstream table"
     )
     assert "1 missing" in sh(gate, env=installed, status=1).out
     timed = "log-to-subunit --preset time | perfstream table"

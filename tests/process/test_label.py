@@ -1,4 +1,4 @@
-"""perfstream-label. The CI services are stand-ins: their documented variables, on real checkouts."""
+"""perfstream-label. CI services are stood in for by their variables, on real checkouts."""
 
 import json
 import socket
@@ -28,9 +28,12 @@ def labels(command, given=None, **env):
 def commits():
     """main is fork, base; topic is fork, head; and each has been merged into the other on trial."""
     out = sh(
-        """git init -q -b main upstream; cd upstream; echo 1 > f; git add f; git commit -qm fork; git branch fork
-        git checkout -qb topic; git commit -q --allow-empty -m head; git checkout -q main; git commit -q --allow-empty -m base
-        git checkout -qb forge; git merge -q --no-edit topic; git checkout -qb jenkins topic; git merge -q --no-edit main
+        """git init -q -b main upstream; cd upstream; echo 1 > f; git add f
+        git commit -qm fork; git branch fork
+        git checkout -qb topic; git commit -q --allow-empty -m head
+        git checkout -q main; git commit -q --allow-empty -m base
+        git checkout -qb forge; git merge -q --no-edit topic
+        git checkout -qb jenkins topic; git merge -q --no-edit main
         git checkout -q main; git rev-parse fork main topic forge jenkins""",
         env=AUTHOR,
     ).out
@@ -39,7 +42,8 @@ def commits():
 
 def in_clone(branch, options="", **env):
     return labels(
-        f"git clone -q {options} -b {branch} file://$PWD/upstream work; cd work; perfstream-label --git",
+        f"git clone -q {options} -b {branch} file://$PWD/upstream work;"
+        "cd work; perfstream-label --git",
         **env,
     )
 
