@@ -9,6 +9,8 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "base/short_text.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "model/codec.h"
@@ -18,12 +20,10 @@
 namespace perfstream {
 namespace {
 
-size_t Hash(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
-
 // Equal for copies of one result, and 0 where that cannot be known.
-uint64_t IdentityOf(const Result& result) {
+uint64_t IdentityOf(const Result& result, uint64_t run_hash) {
   if (result.run.empty()) return 0;
-  const uint64_t hash = Hash(result.run) + 0x9e3779b97f4a7c15 * result.labels.MeasurementHash();
+  const uint64_t hash = run_hash + 0x9e3779b97f4a7c15 * result.labels.MeasurementHash();
   return (hash + 0xd1b54a32d192ed03 * result.ordinal) | 1ULL << 63;
 }
 
@@ -32,8 +32,9 @@ std::shared_ptr<const Summary> Summarise(const Runs& runs) {
   summary->n = runs.samples;
   summary->median = Median(runs.values);
   summary->mean = Mean(runs.values);
-  summary->min = Percentile(runs.values, 0);
-  summary->max = Percentile(runs.values, 100);
+  const auto [min, max] = std::minmax_element(runs.values.begin(), runs.values.end());
+  summary->min = std::isnan(*summary->median) ? NAN : *min;
+  summary->max = std::isnan(*summary->median) ? NAN : *max;
   if (runs.values.size() > 1) summary->stddev = StandardDeviation(runs.values);
   return summary;
 }
@@ -65,9 +66,11 @@ class Group {
 
   const std::string& problem() const { return problem_; }
 
-  Result Finish() && {
+  // `spare` is an earlier result's parts, whose memory is reused.
+  Result Finish(std::vector<std::string>& spare) && {
     DropCopies();
     if (parts_.size() < 2) return std::move(merged_);
+    merged_.parts.swap(spare);
     std::vector<RunPool> pools = UnpackParts();
     merged_.run.clear();
     merged_.ordinal = 0;
@@ -88,13 +91,23 @@ class Group {
   struct Part {
     uint64_t identity;
     size_t size;
+    // Most results are one sample of the first metric, and then need not be decoded again.
+    uint64_t run_hash;
+    std::optional<double> only_sample;
   };
 
   void AddPart(const Result& result, Arena& arena) {
     thread_local std::string bytes;
     EncodePart(result, result.labels.OfRun(), bytes);
     void* place = arena.allocate(sizeof(Part) + bytes.size(), alignof(Part));
-    Part* part = new (place) Part{IdentityOf(result), bytes.size()};
+    const uint64_t run_hash = RunPool::HashOf(result.run);
+    Part* part = new (place) Part{IdentityOf(result, run_hash), bytes.size(), run_hash};
+    const Metric& metric = result.metrics[0];
+    if (result.metrics.size() == 1 && metric.samples.size() == 1 && !result.run.empty() &&
+        SameText(metric.name, merged_.metrics[0].name) &&
+        SameText(metric.unit, merged_.metrics[0].unit)) {
+      part->only_sample = metric.samples[0];
+    }
     bytes.copy(reinterpret_cast<char*>(part + 1), bytes.size());
     parts_.push_back(part);
   }
@@ -112,15 +125,24 @@ class Group {
   // Returns each metric's samples.
   std::vector<RunPool> UnpackParts() {
     std::vector<RunPool> pools(merged_.metrics.size());
-    merged_.parts.reserve(parts_.size());
+    merged_.parts.resize(parts_.size());
     Result decoded;
-    for (const Part* part : parts_) {
-      DecodeResult(merged_.parts.emplace_back(reinterpret_cast<const char*>(part + 1), part->size),
-                   decoded);
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      // The parts lie among those of the other groups.
+      const auto* ahead = reinterpret_cast<const char*>(parts_[std::min(i + 8, parts_.size() - 1)]);
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 64);
+      const std::string_view bytes(reinterpret_cast<const char*>(parts_[i] + 1), parts_[i]->size);
+      AssignText(merged_.parts[i], bytes);
+      if (parts_[i]->only_sample) {
+        pools[0].Add(parts_[i]->run_hash, *parts_[i]->only_sample);
+        continue;
+      }
+      DecodeResult(bytes, decoded);
       for (const Metric& metric : decoded.metrics) {
         const Metric* known = Find(metric.name);
         if (!known) continue;  // Its name was no UTF-8, and has been repaired.
-        const double factor = metric.unit == known->unit
+        const double factor = SameText(metric.unit, known->unit)
                                   ? 1
                                   : ConversionFactor(metric.unit, known->unit).value_or(NAN);
         pools[known - merged_.metrics.data()].Add(decoded.run, metric, factor);
@@ -145,7 +167,7 @@ class Group {
 
   Metric* Find(const std::string& name) {
     std::vector<Metric>& metrics = merged_.metrics;
-    if (!metrics.empty() && metrics[0].name == name) return metrics.data();
+    if (!metrics.empty() && SameText(metrics[0].name, name)) return metrics.data();
     for (; indexed_ < metrics.size(); ++indexed_)
       metric_index_.try_emplace(metrics[indexed_].name, indexed_);
     const auto found = metric_index_.find(name);
@@ -155,7 +177,7 @@ class Group {
   void AddMetric(const Metric& metric) {
     Metric* known = Find(metric.name);
     if (!known) return merged_.metrics.push_back(metric);
-    if (known->unit != metric.unit && !ConversionFactor(metric.unit, known->unit)) {
+    if (!SameText(known->unit, metric.unit) && !ConversionFactor(metric.unit, known->unit)) {
       problem_ = fmt::format("{}: {} is in {} in one run and {} in another, which do not convert",
                              Quote(merged_.test), Quote(metric.name), Quote(known->unit),
                              Quote(metric.unit));
@@ -182,12 +204,12 @@ class Group {
     if (from.attachments.empty()) return;
     if (attachment_names_.empty()) {
       for (const subunit::Attachment& own : envelope.attachments)
-        attachment_names_[own.name] = Hash(own.bytes);
+        attachment_names_[own.name] = StableHash(own.bytes);
     }
     for (subunit::Attachment attachment : from.attachments) {
       const auto [named, added] =
-          attachment_names_.try_emplace(attachment.name, Hash(attachment.bytes));
-      if (!added && named->second == Hash(attachment.bytes)) continue;
+          attachment_names_.try_emplace(attachment.name, StableHash(attachment.bytes));
+      if (!added && named->second == StableHash(attachment.bytes)) continue;
       if (!added) attachment.name += fmt::format("-{}", envelope.attachments.size() + 1);
       envelope.attachments.push_back(std::move(attachment));
     }
@@ -275,7 +297,7 @@ struct Merger::State {
   // Run after run has its tests in the same order, so the next is usually known.
   Group*& FindGroup() {
     auto* entry = latest ? latest->second.followed_by : nullptr;
-    if (!entry || entry->first != key) entry = &*index.try_emplace(key).first;
+    if (!entry || !SameText(entry->first, key)) entry = &*index.try_emplace(key).first;
     if (latest) latest->second.followed_by = entry;
     latest = entry;
     return entry->second.group;
@@ -288,7 +310,8 @@ struct Merger::State {
     key += '\0';
     key += static_cast<char>(result.role);
     if (!measured) {
-      key += fmt::format("{} {}", Name(result.status), IdentityOf(result));
+      key += fmt::format("{} {}", Name(result.status),
+                         IdentityOf(result, RunPool::HashOf(result.run)));
     } else if (!by) {
       const size_t hash = result.labels.MeasurementHash();
       key.append(reinterpret_cast<const char*>(&hash), sizeof hash);
@@ -311,6 +334,7 @@ void Merger::Add(const Result& result) {
 
 void Merger::Finish(const std::function<void(Result&)>& emit) {
   std::vector<Result> failures;
+  std::vector<std::string> spare;
   state_->index.clear();
   state_->latest = nullptr;
   for (std::deque<Group>& groups = state_->groups; !groups.empty(); groups.pop_front()) {
@@ -318,11 +342,12 @@ void Merger::Finish(const std::function<void(Result&)>& emit) {
       Warn(groups.front().problem());
       failures.push_back(ErrorTest(groups.front().problem()));
     }
-    Result result = std::move(groups.front()).Finish();
+    Result result = std::move(groups.front()).Finish(spare);
     if (result.WorstGrade() == Grade::kFail) {
       failures.push_back(std::move(result));
     } else {
       emit(result);
+      if (!result.parts.empty()) spare = std::move(result.parts);
     }
   }
   for (Result& failure : failures) emit(failure);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/short_text.h"
 #include "base/utf8.h"
 #include "perfstream.pb.h"
 
@@ -80,10 +81,7 @@ struct Reader {
     return Next(NumberTag(field)) ? Number(most) : 0;
   }
   std::string_view BytesField(int field) { return Next(BytesTag(field)) ? Bytes() : ""; }
-  void TextField(int field, std::string& text) {
-    // Most repeat from result to result, and comparing is cheaper than assigning.
-    if (const std::string_view bytes = BytesField(field); text != bytes) text = bytes;
-  }
+  void TextField(int field, std::string& text) { AssignText(text, BytesField(field)); }
   void Refuse() {
     rest = {};
     sound = false;

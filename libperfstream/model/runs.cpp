@@ -109,7 +109,14 @@ void RunPool::Add(std::string_view run, const Metric& metric, double factor) {
   }
   for (const double sample : metric.samples) samples_.push_back(sample * factor);
   count_ += metric.samples.empty() ? metric.summary->n : metric.samples.size();
-  runs_.push_back(run.empty() ? runs_.size() : std::hash<std::string_view>()(run));
+  runs_.push_back(run.empty() ? runs_.size() : HashOf(run));
+  ends_.push_back(samples_.size());
+}
+
+void RunPool::Add(uint64_t run_hash, double sample) {
+  samples_.push_back(sample);
+  ++count_;
+  runs_.push_back(run_hash);
   ends_.push_back(samples_.size());
 }
 

@@ -36,6 +36,10 @@ class RunPool {
  public:
   // `factor` leads to the pool's unit.
   void Add(std::string_view run, const Metric& metric, double factor);
+  // One sample of the run whose id has this hash.
+  void Add(uint64_t run_hash, double sample);
+  static uint64_t HashOf(std::string_view run) { return std::hash<std::string_view>()(run); }
+
   Runs Values(Statistic statistic = {}) const;
   const std::vector<double>& samples() const { return samples_; }
 

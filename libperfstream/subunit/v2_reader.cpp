@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/lines.h"
+#include "base/short_text.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -17,11 +18,6 @@ namespace {
 constexpr size_t kMaxWastedBytes = size_t{1} << 30;
 
 bool IsTextControl(char c) { return (c >= '\a' && c <= '\r') || c == '\x1b'; }
-
-// Most fields repeat from packet to packet, and comparing is cheaper than assigning.
-void Assign(std::string& field, std::string_view text) {
-  if (field != text) field = text;
-}
 
 // Finds the packets among whatever else the input holds.
 class PacketScanner {
@@ -133,8 +129,13 @@ class V2Reader : public TestSource {
   // True if `test` is now a whole one.
   bool Absorb(TestRecord& test) {
     const bool last = packet_.status != Status::kNone && packet_.status != Status::kInProgress;
-    key_.clear();
-    key_ += *packet_.test;
+    // A marker is nearly always open, and nearly always alone.
+    const bool only_marker = open_.size() == 1 && open_.begin()->first.starts_with(kMarkerPrefix);
+    if (last && only_marker && !packet_.test->starts_with(kMarkerPrefix)) {
+      TakeSinglePacket(test);
+      return true;
+    }
+    key_ = *packet_.test;
     if (packet_.route) key_.append(1, '\0').append(*packet_.route);
     auto found = open_.find(key_);
     if (last && (found == open_.end() || packet_.status == Status::kExists)) {
@@ -160,18 +161,18 @@ class V2Reader : public TestSource {
 
   // The usual case, which allocates nothing.
   void TakeSinglePacket(TestRecord& test) const {
-    Assign(test.id, *packet_.test);
+    AssignText(test.id, *packet_.test);
     test.status = packet_.status;
     Envelope& envelope = test.envelope;
-    Assign(envelope.route, packet_.route.value_or(""));
+    AssignText(envelope.route, packet_.route.value_or(""));
     envelope.tags.assign(packet_.tags.begin(), packet_.tags.end());
     envelope.started.reset();
     envelope.ended = packet_.timestamp;
     envelope.runnable = packet_.runnable;
     envelope.attachments.resize(packet_.file_name ? 1 : 0);
     if (!packet_.file_name) return;
-    Assign(envelope.attachments[0].name, *packet_.file_name);
-    Assign(envelope.attachments[0].mime_type, packet_.mime_type.value_or(""));
+    AssignText(envelope.attachments[0].name, *packet_.file_name);
+    AssignText(envelope.attachments[0].mime_type, packet_.mime_type.value_or(""));
     envelope.attachments[0].bytes = packet_.file_bytes;
   }
 

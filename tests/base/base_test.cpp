@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/short_text.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -43,6 +44,20 @@ TEST(Glob, AgreesWithItsDefinitionAndEscapes) {
     ASSERT_TRUE(GlobMatches(GlobEscape(text), text)) << text;
   }
   EXPECT_TRUE(GlobMatches("a?c", "aµc"));
+}
+
+TEST(ShortText, NoticesAChangeAtAnyPlace) {
+  for (size_t size = 0; size < 40; ++size) {
+    const std::string text(size, 'a');
+    ASSERT_TRUE(SameText(text, std::string(size, 'a')));
+    for (size_t at = 0; at < size; ++at) {
+      std::string other = text;
+      other[at] = 'b';
+      ASSERT_FALSE(SameText(text, other)) << size << " " << at;
+      AssignText(other, text);
+      ASSERT_EQ(other, text);
+    }
+  }
 }
 
 TEST(Suggestion, OffersOnlyWhatIsNear) {
