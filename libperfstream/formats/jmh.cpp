@@ -129,7 +129,12 @@ Labels LabelsOf(const Json& entry) {
 
 void AddEntry(const Json& entry, RunCounter& runs, MetricHints& hints, ResultSink& sink) {
   const Result blank{.test = TestOf(entry), .labels = LabelsOf(entry)};
-  const bool is_rate = entry.Text("mode") == "thrpt";
+  // The direction hangs on it.
+  const std::string mode = entry.Text("mode");
+  const bool is_rate = mode == "thrpt";
+  if (!is_rate && mode != "avgt" && mode != "sample" && mode != "ss") {
+    throw entry.ErrorHere("the mode must be thrpt, avgt, sample or ss, not " + Quote(mode));
+  }
   const Json& primary = entry.At("primaryMetric");
   for (size_t fork = 0; fork < std::max<size_t>(ForksOf(primary), 1); ++fork) {
     Result result = blank;

@@ -434,3 +434,8 @@ def test_action_history_keeps_commits_and_its_run_ids_as_it_grows():
     assert "parse(suite=Other)" in Converted("json-to-subunit", json.dumps(document)).statuses
     clash = Converted("json-to-subunit", text.replace("hits", "parse", 1), status=2)
     assert "are named 'parse'" in clash.err and clash.samples("parse") == [990]
+
+
+def test_an_unknown_jmh_mode_is_not_taken_for_a_time():
+    text = (SAMPLES / "jmh/modes.json").read_text().replace("thrpt", "THRPT")
+    assert "not 'THRPT'" in sh("jmh-to-subunit", text, status=2).err
