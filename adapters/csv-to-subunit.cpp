@@ -10,16 +10,9 @@ int main(int argc, char** argv) {
                    .summary = "Read results from CSV, one to a row",
                    .example = "printf 'test,value,unit\\nblur,12.1,ms\\n' | csv-to-subunit"},
                   argc, argv);
-  std::optional<std::string> decimal;
-  command.Option("decimal", "point|comma", decimal,
+  std::optional<DecimalMark> decimal;
+  command.Choice("decimal", "point|comma", decimal,
                  "the decimal mark, where the file leaves doubt");
-
-  const auto read = [&](Input& input, ResultSink& sink) {
-    if (decimal && decimal != "point" && decimal != "comma") {
-      throw Error("--decimal takes point|comma, not {}", Quote(*decimal));
-    }
-    ReadPlainCsv(input, decimal ? std::optional(decimal == "point" ? '.' : ',') : std::nullopt,
-                 sink);
-  };
+  const auto read = [&](Input& input, ResultSink& sink) { ReadPlainCsv(input, decimal, sink); };
   return command.RunAdapter({"", "a header with the columns 'test' and 'value', then rows", read});
 }

@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
                  "a pattern with the groups value and, if you like, test, metric and unit");
   command.Option("test", "NAME", sources.test, "the test, where a rule names none");
   command.Option("unit", "UNIT", sources.unit, "the unit, where a rule finds none");
-  command.Option("better", "lower|higher|neither", sources.better,
+  command.Choice("better", "lower|higher|neither", sources.better,
                  "the direction, where a rule gives none");
   command.Option("suite", "NAME", adapter.suite, "keep these tests apart from other logs' tests");
   command.Flag("tee", echo.copy, "copy the log to standard error as it is read");

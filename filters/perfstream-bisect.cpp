@@ -12,7 +12,6 @@ int main(int argc, char** argv) {
                   argc, argv);
   BisectOptions options;
   Wishes& wishes = options.wishes;
-  std::optional<std::string> policy;
   command.Option("test", "GLOB", options.test, "the test (default the one that moved most)");
   command.Option("metric", "NAME", options.metric, "its metric (default any that is gated)");
   command.Option("command", "CMD", wishes.commands, "measure this, in place of a suite");
@@ -24,7 +23,7 @@ int main(int argc, char** argv) {
   command.Option("warmups", "N", wishes.warmups, "untimed runs first (default 1)");
   command.Option("timeout", "SECONDS", wishes.timeout, "skip a commit whose run takes longer");
   command.Flag("instructions", wishes.instructions, "count instructions, and search by those");
-  command.Option("policy", "FILE", policy, "take limits and statistics from this policy");
+  command.Option("policy", "FILE", options.policy, "take limits and statistics from this policy");
 
   return command.Run([&] {
     const std::vector<std::string>& arguments = command.arguments();
@@ -33,7 +32,6 @@ int main(int argc, char** argv) {
     }
     wishes.revisions = {arguments[0], arguments[1]};
     if (arguments.size() == 3) wishes.suite = arguments[2];
-    if (policy) options.policy = Policy::Load(*policy);
     const Bisection bisection = Bisect(options);
     StandardOutput().Write(bisection.report);
     return bisection.found ? kExitFine : kExitFailed;

@@ -10,15 +10,14 @@ int main(int argc, char** argv) {
        .summary = "Propose a policy from a history's noise, or replay one over it",
        .example = "perfstream-history --db perf.db | perfstream-calibrate > policy.toml"},
       argc, argv);
-  std::optional<std::string> path;
-  command.Option("policy", "FILE", path, "list the merges that this policy would have blocked");
+  std::optional<Policy> policy;
+  command.Option("policy", "FILE", policy, "list the merges that this policy would have blocked");
 
   return command.Run([&] {
-    const Policy policy = path ? Policy::Load(*path) : Policy();
     ResultReader in = command.OpenInput();
-    const std::vector<Series> series = ReadSeries(in, policy);
-    StandardOutput().Write(path ? RenderReplay(series, policy, Screen::OfStandardOutput())
-                                : ProposePolicy(series));
+    const std::vector<Series> series = ReadSeries(in, policy.value_or(Policy()));
+    StandardOutput().Write(policy ? RenderReplay(series, *policy, Screen::OfStandardOutput())
+                                  : ProposePolicy(series));
     return in.outcome().broken ? kExitError : kExitFine;
   });
 }

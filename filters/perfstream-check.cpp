@@ -11,16 +11,10 @@ using namespace perfstream;
 
 namespace {
 
-std::vector<Result> Merge(ResultReader& in) {
-  Merger merger;
-  for (Result result; in.Next(result);) merger.Add(result);
-  return merger.Finish();
-}
-
 struct Overrides {
   std::optional<double> warn;
   std::optional<double> fail;
-  std::optional<std::string> missing;
+  std::optional<Grade> missing;
 
   void ApplyTo(Limits& limits) const {
     limits.warn = warn.value_or(limits.warn);
@@ -28,9 +22,7 @@ struct Overrides {
     if (limits.warn < 0 || limits.fail < 0) throw Error("--warn and --fail must not be negative");
     if (warn && limits.warn > limits.fail)
       throw Error("--warn must not be more than --fail, {}", limits.fail);
-    const std::optional<Grade> grade = missing ? ParseGrade(*missing) : limits.missing;
-    if (!grade) throw Error("--missing takes pass|warn|fail, not {}", Quote(*missing));
-    limits.missing = *grade;
+    limits.missing = missing.value_or(limits.missing);
   }
 };
 
@@ -48,12 +40,12 @@ int main(int argc, char** argv) {
   CheckOptions options;
   command.Option("baseline", "FILE", files, "the stream to compare with");
   command.Option("db", "DB", store.db, "compare with stored history (default $PERFSTREAM_DB)");
-  command.Option("against", "base|latest", store.against,
+  command.Choice("against", "base|latest", store.against,
                  "with --db: the merge base (default) or the latest run");
   command.Option("policy", "FILE", store.policy_file, "limits and exceptions, in TOML");
   command.Option("warn", "PCT", overrides.warn, "warn when more than this much worse (default 0)");
   command.Option("fail", "PCT", overrides.fail, "fail when more than this much worse (default 5)");
-  command.Option("missing", "pass|warn|fail", overrides.missing,
+  command.Choice("missing", "pass|warn|fail", overrides.missing,
                  "the verdict on a missing test (default fail)");
   command.Flag("allow-no-baseline", options.allow_no_baseline,
                "pass even if nothing could be compared");
@@ -69,14 +61,14 @@ int main(int argc, char** argv) {
     }
     overrides.ApplyTo(options.policy.defaults);
 
-    std::vector<Result> run = Merge(in);
+    std::vector<Result> run = ReadMerged(in);
     const bool has_own = std::any_of(run.begin(), run.end(), [](const Result& result) {
       return result.role == Role::kBaseline;
     });
     std::vector<Result> baseline;
     if (!files.empty()) {
       ResultReader saved = OpenStreams(files);
-      baseline = Merge(saved);
+      baseline = ReadMerged(saved);
     } else if (!store.db.empty() || (!has_own && !Environment("PERFSTREAM_DB").empty())) {
       baseline = BaselineFromStore(run, store);
     }

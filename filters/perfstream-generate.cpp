@@ -12,18 +12,16 @@ int main(int argc, char** argv) {
                   argc, argv);
   Scale scale;
   std::string size = "1KiB";
-  std::string shape = "wide";
   command.Option("elements", "N", scale.elements, "how many elements (default 1)");
   command.Option("files", "N", scale.files, "how many files each element has (default 1)");
   command.Option("size", "SIZE", size, "of each file (default 1KiB)");
-  command.Option("shape", "wide|chain|random", shape, "of the dependencies (default wide)");
+  command.Choice("shape", "wide|chain|random", scale.shape, "of the dependencies (default wide)");
   command.Option("seed", "N", scale.seed, "for the contents and the random shape (default 0)");
 
   return command.Run([&] {
     const std::vector<std::string>& arguments = command.arguments();
     if (arguments.size() != 2) throw Error("give a TEMPLATE and a DIRECTORY; see --help");
     scale.size = ParseSize(size);
-    scale.shape = ParseShape(shape);
     GenerateProject(arguments[0], scale, arguments[1]);
     return kExitFine;
   });

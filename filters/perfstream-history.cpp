@@ -9,17 +9,13 @@ namespace {
 
 struct BaselineRequest {
   std::optional<std::string> file;
-  std::optional<std::string> policy;
-  std::optional<std::string> against;
+  std::optional<Policy> policy;
+  std::optional<Against> against;
 };
 
 int WriteBaseline(const std::string& db, const BaselineRequest& request, ResultWriter& out) {
-  const std::string against = request.against.value_or("base");
-  if (against != "base" && against != "latest") {
-    throw Error("--against takes base or latest, not {}", Quote(against));
-  }
-  BaselineChooser chooser(request.policy ? Policy::Load(*request.policy) : Policy(),
-                          against == "base" ? Against::kBase : Against::kLatest);
+  BaselineChooser chooser(request.policy.value_or(Policy()),
+                          request.against.value_or(Against::kBase));
   ResultReader in({request.file.value_or("-")});
   for (Result result; in.Next(result);) {
     result.IsError() ? out.Write(result) : chooser.AddCandidate(result);
@@ -65,7 +61,7 @@ int main(int argc, char** argv) {
   command.Flag("all-pushes", all_pushes, "with --label pr=N: not only the newest push");
   command.Option("baseline-for", "FILE", baseline.file, "what to compare this stream with");
   command.Option("policy", "FILE", baseline.policy, "with --baseline-for: the gate's policy");
-  command.Option("against", "base|latest", baseline.against,
+  command.Choice("against", "base|latest", baseline.against,
                  "with --baseline-for: the merge base (default) or the latest run");
 
   return command.RunProducer([&](ResultWriter& out) {

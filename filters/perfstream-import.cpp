@@ -2,10 +2,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "formats/recognize.h"
-#include "process/program.h"
+#include "process/child.h"
+#include "process/feeder.h"
 
 using namespace perfstream;
 
@@ -17,31 +19,38 @@ bool IsRegularFile(const std::string& path) {
          S_ISREG(status.st_mode);
 }
 
-Input Convert(std::string_view adapter, const std::string& path, std::string_view bytes) {
-  const std::vector<std::string_view> words = Words(adapter);
-  std::vector<std::string> arguments(words.begin(), words.end());
-  arguments.insert(arguments.end(), {"--", path});
-  Captured done = Capture(arguments, bytes);
-  if (done.output.empty()) {
-    throw Error("{}: {} ended with status {}: {}", path, words[0], done.status, Trim(done.errors));
-  }
-  WriteStandardError(done.errors);
-  return Input::FromBytes(std::move(done.output), std::string(words[0]));
+void PassOn(Input stream, ResultWriter& out) {
+  ResultReader in(std::move(stream));
+  for (Result result; in.Next(result);) out.Write(result);
 }
 
-Input Import(const std::string& path) {
-  if (IsDirectory(path)) return Convert(AdapterForFolder(path), path, "");
+// The adapter reads `piped` if that is given, and else opens `path`.
+void Convert(std::string_view adapter, const std::string& path, Input* piped, ResultWriter& out) {
+  const std::vector<std::string_view> words = Words(adapter);
+  ChildOptions options{.arguments = {words.begin(), words.end()},
+                       .input = piped ? Redirect::Pipe() : Redirect::Null(),
+                       .output = Redirect::Pipe()};
+  options.arguments.insert(options.arguments.end(), {"--", piped ? "-" : path});
+  Child child(options);
+  std::optional<Feeder> feeder;
+  if (piped) feeder.emplace(*piped, child.TakePipe(STDIN_FILENO));
+  PassOn(child.TakeOutput(), out);
+  if (child.Wait().status == 0 && feeder) feeder->Finish();
+}
+
+void Import(const std::string& path, ResultWriter& out) {
+  if (IsDirectory(path)) return Convert(AdapterForFolder(path), path, nullptr, out);
   if (path == "-" && isatty(STDIN_FILENO)) throw Error("no input: name a file, or pipe one in");
   Input input = Input::Open(path);
   const std::string_view start = input.Peek(kRecognizeBytes);
-  if (start.starts_with(subunit::kSignature)) return input;
+  if (start.starts_with(subunit::kSignature)) return PassOn(std::move(input), out);
   const std::optional<std::string> adapter = AdapterFor(start);
   if (!adapter) {
     throw Error("{}: {}; perfstream-import(1) lists the formats, and log-to-subunit reads any log",
                 input.name(), start.empty() ? "it is empty" : "no adapter knows this format");
   }
   // The adapter opens a file itself, to give the same run ids, but a pipe can be read only once.
-  return IsRegularFile(path) ? Convert(*adapter, path, "") : Convert(*adapter, "-", ReadAll(input));
+  Convert(*adapter, path, IsRegularFile(path) ? nullptr : &input, out);
 }
 
 }  // namespace
@@ -56,8 +65,7 @@ int main(int argc, char** argv) {
     if (command.arguments().empty()) command.arguments().emplace_back("-");
     for (const std::string& path : command.arguments()) {
       try {
-        ResultReader in(Import(path));
-        for (Result result; in.Next(result);) out.Write(result);
+        Import(path, out);
       } catch (const OutputError&) {
         throw;
       } catch (const Error& error) {

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "process/provenance.h"
 
 using namespace perfstream;

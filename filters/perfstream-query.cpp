@@ -37,16 +37,14 @@ int main(int argc, char** argv) {
                    .arguments = "[SQL]"},
                   argc, argv);
   std::string db;
-  std::string format_name = "text";
+  Format format = Format::kText;
   SqlLimits limits{
       .seconds = 60, .rows = 1'000'000, .bytes = size_t{1} << 30, .memory = size_t{1} << 30};
   AddDbOption(command, db);
-  command.Option("format", "text|markdown|csv|json", format_name,
-                 "the output's form (default text)");
+  command.Choice("format", "text|markdown|csv|json", format, "the output's form (default text)");
   command.Option("timeout", "SECONDS", limits.seconds, "give up after so long (default 60)");
 
   return command.Run([&] {
-    const Format format = ParseFormat(format_name);
     if (limits.seconds <= 0 || limits.seconds > 1e6) {
       throw Error("--timeout takes more than 0 and at most 1000000 seconds");
     }

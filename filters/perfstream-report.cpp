@@ -12,14 +12,14 @@ int main(int argc, char** argv) {
                               "  perfstream-report --output report"},
                   argc, argv);
   std::string directory;
-  std::string policy;
+  Policy policy;
   command.Option("output", "DIR", directory, "write index.html and its files here");
   command.Option("policy", "FILE", policy, "follow this policy's match labels and renamed tests");
   command.AddStatusOptions();
 
   return command.Run([&] {
     if (directory.empty()) throw Error("missing --output DIR; see 'perfstream-report --help'");
-    SeriesBuilder series(policy.empty() ? Policy{} : Policy::Load(policy));
+    SeriesBuilder series(policy);
     Merger merger;
     ResultReader in = command.OpenInput();
     for (Result result; in.Next(result);) {

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
       argc, argv);
   Wishes wishes;
   RunOptions options;
-  std::optional<std::string> policy;
+  std::optional<Policy> policy;
   bool list = false;
   command.Option("command", "CMD", wishes.commands, "measure this, in place of a suite");
   command.Option("revision", "REV", wishes.revisions, "make this git revision a version");
@@ -54,7 +54,7 @@ int main(int argc, char** argv) {
   return command.RunProducer(
       [&](ResultWriter& out) {
         if (policy && !options.until_decided) throw Error("--policy is for --until-decided");
-        if (policy) options.policy = Policy::Load(*policy);
+        if (policy) options.policy = *policy;
         options.most_runs = wishes.runs;
         RunPlan(plan(), options, out);
         return command.StatusOf(out.outcome());

@@ -1,8 +1,8 @@
+#include "base/files.h"
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "process/interrupt.h"
 #include "process/program.h"
-#include "process/scratch.h"
 #include "scenario/run.h"
 
 using namespace perfstream;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/selection.h"
 
 using namespace perfstream;

@@ -19,11 +19,10 @@ int main(int argc, char** argv) {
   command.Option("allow-host", "NAME", options.allowed_hosts,
                  "a DNS name by which browsers reach the server");
 
-  std::string policy;
-  command.Option("policy", "FILE", policy, "follow this policy's match labels and renamed tests");
+  command.Option("policy", "FILE", options.policy,
+                 "follow this policy's match labels and renamed tests");
 
   return command.Run([&] {
-    if (!policy.empty()) options.policy = Policy::Load(policy);
     web::Serve(options, [&](const std::string& url) {
       StandardOutput().Write("Listening on " + url + "\n");
       StandardOutput().Flush();

@@ -8,16 +8,13 @@ int main(int argc, char** argv) {
                    .summary = "Show a stream as a table",
                    .example = "perfstream-table --columns device phone.subunit desktop.subunit"},
                   argc, argv);
-  std::string format = "text";
   TableOptions options{.screen = Screen::OfStandardOutput()};
-  command.Option("format", "text|markdown|csv|json|junit", format,
+  command.Choice("format", "text|markdown|csv|json|junit", options.format,
                  "the output's form (default text)");
   command.Option("columns", "KEY", options.columns, "put the values of this label side by side");
   command.AddStatusOptions();
 
   return command.Run([&] {
-    options.format = ParseFormat(
-        format, {Format::kText, Format::kMarkdown, Format::kCsv, Format::kJson, Format::kJunit});
     Table table(options, StandardOutput());
     ResultReader in = command.OpenInput();
     for (Result result; in.Next(result);) table.Add(result);

@@ -1,8 +1,8 @@
-#include <glob.h>
 
 #include <map>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "process/program.h"
@@ -16,15 +16,13 @@ constexpr std::string_view kAdapterEnding = "-to-subunit";
 // By the name that follows "perfstream".
 std::map<std::string, std::string> InstalledPrograms() {
   std::map<std::string, std::string> programs;
-  const std::string directory = ReplaceAll(GlobEscape(ProgramDirectory()), "[", "\\[");
-  glob_t found{};
-  glob((directory + "/{perfstream-*,*-to-subunit}").c_str(), GLOB_BRACE, nullptr, &found);
-  for (size_t i = 0; i < found.gl_pathc; ++i) {
-    std::string_view name = Split(found.gl_pathv[i], '/').back();
-    Consume(name, "perfstream-");
-    programs.emplace(name, found.gl_pathv[i]);
+  const std::string directory = ProgramDirectory();
+  for (const std::string& file : ListDirectory(directory)) {
+    std::string_view name = file;
+    if (Consume(name, "perfstream-") || name.ends_with(kAdapterEnding)) {
+      programs.emplace(name, directory + "/" + file);
+    }
   }
-  globfree(&found);
   return programs;
 }
 

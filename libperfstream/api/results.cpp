@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "convert.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/stream.h"
 
 namespace perfstream::results {

@@ -4,10 +4,10 @@
 #include <array>
 #include <csignal>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "convert.h"
 #include "process/interrupt.h"
-#include "process/scratch.h"
 #include "scenario/run.h"
 #include "trace/ctf.h"
 
@@ -18,8 +18,8 @@ namespace {
 std::string InstallationPrefix() {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(&InstallationPrefix), &library);
-  const std::string path = AbsolutePath(library.dli_fname);
-  return AbsolutePath(path.substr(0, path.rfind('/') + 1) + PERFSTREAM_LIBRARY_TO_PREFIX);
+  return AbsolutePath(DirectoryOf(AbsolutePath(library.dli_fname)) +
+                      "/" PERFSTREAM_LIBRARY_TO_PREFIX + "/.");
 }
 
 // A Scenario is written out as a file would be, so that both get the same checks and the same hash.

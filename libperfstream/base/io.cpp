@@ -169,44 +169,6 @@ std::string ReadAll(Input& input, size_t limit) {
   return all;
 }
 
-std::string ReadFile(const std::string& path) {
-  Input input = Input::Open(path);
-  return ReadAll(input);
-}
-
-std::optional<std::string> ReadFileIfAny(const std::string& path) {
-  try {
-    return ReadFile(path);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-void WriteFile(const std::string& path, std::string_view bytes) {
-  Output output = Output::Create(path);
-  output.Write(bytes);
-  output.Flush();
-}
-
-bool FileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
-
-bool IsDirectory(const std::string& path) {
-  struct stat file {};
-  return stat(path.c_str(), &file) == 0 && S_ISDIR(file.st_mode);
-}
-
-void MakeDirectories(const std::string& path) {
-  for (size_t end = 0; end != path.npos;) {
-    end = path.find('/', end + 1);
-    const std::string directory = path.substr(0, end);
-    if (mkdir(directory.c_str(), 0777) == 0) continue;
-    const int cause = errno;
-    if (IsDirectory(directory)) continue;
-    errno = cause;
-    throw SystemError("cannot create " + directory);
-  }
-}
-
 std::string Environment(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";

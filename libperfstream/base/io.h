@@ -1,7 +1,6 @@
 // Buffered bytes in and out. Every failure throws an Error that names the file.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -80,12 +79,6 @@ constexpr size_t kMaxFileBytes = size_t{1} << 30;
 
 // All that is left, up to `limit` bytes.
 std::string ReadAll(Input& input, size_t limit = kMaxFileBytes);
-std::string ReadFile(const std::string& path);
-std::optional<std::string> ReadFileIfAny(const std::string& path);
-void WriteFile(const std::string& path, std::string_view bytes);
-bool FileExists(const std::string& path);
-bool IsDirectory(const std::string& path);
-void MakeDirectories(const std::string& path);
 
 // Empty if it is not set.
 std::string Environment(const char* name);

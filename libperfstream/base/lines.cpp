@@ -130,11 +130,12 @@ bool LineReader::Next(std::string_view& line) {
   size_t length = 0;
   bool ended = false;
   while (!ended && (start_ + length < text_.size() || Refill())) {
-    const char* end = text_.data() + start_ + length;
-    const char* const stop = text_.data() + text_.size();
-    while (end < stop && *end != '\n' && *end != '\r') ++end;
-    length = end - (text_.data() + start_);
-    ended = end < stop;
+    // In pieces, or a file whose lines end in CR would be searched to its end for each.
+    const std::string_view piece = std::string_view(text_).substr(start_ + length, 512);
+    const std::string_view to_feed = piece.substr(0, piece.find('\n'));
+    const size_t plain = std::min(to_feed.find('\r'), to_feed.size());
+    length += plain;
+    ended = plain < piece.size();
     if (length > kMaxLineBytes) {
       throw Error("{}:{}: a line is longer than the limit of {} MiB", name(), number_ + 1,
                   kMaxLineBytes >> 20);

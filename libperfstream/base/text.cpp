@@ -10,8 +10,6 @@
 namespace perfstream {
 namespace {
 
-bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
 // Insertions, deletions, changes and swaps of neighbours.
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
@@ -34,12 +32,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string_view Trim(std::string_view text) {
-  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 std::string Lower(std::string_view text) {
   std::string lower(text);
@@ -87,10 +79,20 @@ std::string ReplaceAll(std::string_view text, std::string_view from, std::string
   return replaced.append(text);
 }
 
-bool Consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
+void AppendQuoted(std::string_view text, std::string& out) {
+  if (!IsUtf8(text)) return AppendQuoted(ValidUtf8(text), out);
+  const auto needs_escape = [](unsigned char c) {
+    return c < ' ' || c == '"' || c == '\\' || c == 0x7f;
+  };
+  out += '"';
+  for (size_t plain;
+       (plain = std::ranges::find_if(text, needs_escape) - text.begin()) < text.size();
+       text.remove_prefix(plain + 1)) {
+    const char c = text[plain];
+    out.append(text.substr(0, plain)) += '\\';
+    out += c == '\n' ? "n" : c == '"' || c == '\\' ? std::string(1, c) : fmt::format("u{:04x}", c);
+  }
+  out.append(text) += '"';
 }
 
 std::string Count(size_t count, std::string_view noun) {

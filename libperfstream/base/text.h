@@ -8,7 +8,14 @@
 
 namespace perfstream {
 
-std::string_view Trim(std::string_view text);
+inline bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+inline std::string_view Trim(std::string_view text) {
+  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::string Lower(std::string_view text);  // ASCII only
 
 // Keeps empty fields, but an empty text has no fields.
@@ -19,7 +26,14 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
 
 // Removes `prefix` from `text` if it is there.
-bool Consume(std::string_view& text, std::string_view prefix);
+inline bool Consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Adds `text` in double quotes, with the escapes that JSON and TOML share.
+void AppendQuoted(std::string_view text, std::string& out);
 
 // "1 run", "3 runs".
 std::string Count(size_t count, std::string_view noun);

@@ -1,13 +1,14 @@
 #include "cli/baseline.h"
 
-#include <cstdlib>
 #include <map>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "config/toml.h"
 #include "model/merge.h"
 #include "model/stream.h"
-#include "process/program.h"
+#include "process/git.h"
+#include "process/history.h"
 
 namespace perfstream {
 
@@ -21,35 +22,29 @@ std::vector<Result> BaselineFromStore(const std::vector<Result>& candidates,
   writer.Finish();
   if (writer.outcome().tests == 0) return {};
 
-  // In the environment, since the address may hold a password.
-  if (!request.db.empty()) setenv("PERFSTREAM_DB", request.db.c_str(), 1);
-  std::vector<std::string> command{"perfstream-history", "--baseline-for", "-"};
-  if (!request.policy_file.empty())
-    command.insert(command.end(), {"--policy", request.policy_file});
-  if (!request.against.empty()) command.insert(command.end(), {"--against", request.against});
-  if (!FindProgram(command[0]))
-    throw Error("--db needs perfstream-history, which is not installed");
-  Captured answer = Capture(command, stream.buffer());
+  std::vector<std::string> options{"--baseline-for", "-"};
+  if (!request.policy_file.empty()) options.push_back("--policy=" + request.policy_file);
+  if (!request.against.empty()) options.push_back("--against=" + request.against);
+  Captured answer = AskHistory(request.db, options, stream.buffer());
   WriteStandardError(answer.errors);
 
-  ResultReader in(Input::FromBytes(std::move(answer.output), command[0]));
+  ResultReader in(Input::FromBytes(std::move(answer.output), "perfstream-history"));
   in.AllowEmpty();
-  Merger merger;
-  for (Result result; in.Next(result);) merger.Add(result);
+  std::vector<Result> baseline = ReadMerged(in);
   if (answer.status != 0 && !in.outcome().broken) {
-    merger.Add(ErrorTest(fmt::format("perfstream-history ended with status {}", answer.status)));
+    baseline.push_back(
+        ErrorTest(fmt::format("perfstream-history ended with status {}", answer.status)));
   }
-  return merger.Finish();
+  return baseline;
 }
 
 std::function<const Policy*(std::string_view)> PolicyHistory(const std::string& policy_file) {
-  const size_t name = policy_file.rfind('/') + 1;
-  return [directory = name > 0 ? policy_file.substr(0, name) : ".", file = policy_file.substr(name),
+  return [git = Repository(DirectoryOf(policy_file)),
+          file = policy_file.substr(policy_file.rfind('/') + 1),
           known = std::map<std::string, std::optional<Policy>>()](std::string_view commit) mutable {
     const auto [entry, added] = known.try_emplace(std::string(commit));
     const std::optional<std::string> text =
-        added ? Git(directory, {"show", "--end-of-options", entry->first + ":./" + file})
-              : std::nullopt;
+        added ? git.Try({"show", "--end-of-options", entry->first + ":./" + file}) : std::nullopt;
     try {
       if (text) entry->second = Policy::From(TomlTable::Parse(*text, file));
     } catch (const Error&) {

@@ -2,25 +2,15 @@
 
 #include <unistd.h>
 
-#include <boost/program_options/errors.hpp>
-#include <boost/program_options/options_description.hpp>
-#include <boost/program_options/parsers.hpp>
-#include <boost/program_options/value_semantic.hpp>
-#include <climits>
-#include <cmath>
 #include <csignal>
-#include <set>
 
 #include "base/error.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "formats/recognize.h"
 #include "render/table.h"
 
 namespace perfstream {
 namespace {
-
-namespace po = boost::program_options;
 
 // Turns whatever `body` throws into a message and a status.
 int Guarded(const std::function<int()>& body) {
@@ -90,130 +80,19 @@ void Convert(const std::string& file, const Adapter& adapter, ResultWriter& out)
 
 }  // namespace
 
-Command::Command(About about, std::vector<std::string> command_line)
-    : about_(std::move(about)), command_line_(std::move(command_line)) {
-  SetProgramName(about_.name);
-}
-
-void Command::Flag(std::string name, bool& target, std::string help) {
-  options_.push_back({std::move(name), "", std::move(help), false,
-                      [&target](const std::string&) { target = true; }});
-}
-
 void Command::AddStatusOptions() {
   judges_ = true;
   Flag("exit-zero", exit_zero_, "exit with 0, not 1, when a test failed or regressed");
-  options_.push_back({"warn-status", "N", "exit with N when the worst is a warning", false,
-                      [this](const std::string& text) {
-                        Assign("warn-status", text, warn_status_);
-                        if (warn_status_ < 0 || warn_status_ > 255) {
-                          throw Error("--warn-status takes a status from 0 to 255");
-                        }
-                      }});
-}
-
-void Command::Assign(const std::string& /*name*/, const std::string& text, std::string& target) {
-  target = text;
-}
-
-void Command::Assign(const std::string& name, const std::string& text, double& target) {
-  const std::optional<double> number = ParseNumber(text);
-  if (!number || !std::isfinite(*number)) {
-    throw Error("--{} takes a number, not {}", name, Quote(text));
-  }
-  target = *number;
-}
-
-void Command::Assign(const std::string& name, const std::string& text, int64_t& target) {
-  const std::optional<int64_t> number = ParseInteger(text);
-  if (!number) throw Error("--{} takes a whole number, not {}", name, Quote(text));
-  target = *number;
-}
-
-void Command::Assign(const std::string& name, const std::string& text, int& target) {
-  int64_t wide = 0;
-  Assign(name, text, wide);
-  if (wide < INT_MIN || wide > INT_MAX) throw Error("--{} {} is too large", name, wide);
-  target = static_cast<int>(wide);
-}
-
-void Command::Assign(const std::string& /*name*/, const std::string& text, Label& target) {
-  target = ParseLabel(text);
-}
-
-std::string Command::Help() const {
-  std::vector<std::pair<std::string, std::string>> lines;
-  for (const OptionSpec& option : options_) {
-    lines.emplace_back(Trim(fmt::format("--{} {}", option.name, option.value_name)),
-                       option.help + (option.repeatable ? " (repeatable)" : ""));
-  }
-  lines.emplace_back("--help", "show this text");
-  lines.emplace_back("--version", "show the version");
-  size_t width = 0;
-  for (const auto& line : lines) width = std::max(width, line.first.size());
-
-  std::string help = fmt::format("Usage: {}\n{}.\n\n{}Options:\n",
-                                 Trim(about_.name + " [OPTION...] " + about_.arguments),
-                                 about_.summary, about_.listing ? about_.listing() : "");
-  for (const auto& [option, text] : lines)
-    help += fmt::format("  {:{}}  {}\n", option, width, text);
-  return help + fmt::format("\nExample:\n    {}\n\nSee 'man {}' for more.\n",
-                            ReplaceAll(Trim(about_.example), "\n", "\n    "), about_.name);
-}
-
-// Prints the help or the version, if one is asked for.
-bool Command::AnswerQuestion() const {
-  for (const std::string& word : command_line_) {
-    if (word == "--") break;
-    if (word != "--help" && word != "-h" && word != "--version") continue;
-    StandardOutput().Write(word == "--version" ? about_.name + " " PERFSTREAM_VERSION "\n"
-                                               : Help());
-    StandardOutput().Flush();
-    return true;
-  }
-  return false;
+  Option("warn-status", "N", warn_status_, "exit with N when the worst is a warning");
 }
 
 void Command::Parse() {
-  po::options_description description;
-  std::vector<std::string> names;
-  for (const OptionSpec& option : options_) {
-    names.push_back("--" + option.name);
-    description.add_options()(option.name.c_str(),
-                              new po::untyped_value(option.value_name.empty()));
-  }
-  std::vector<po::option> parsed;
-  try {
-    // An abbreviation that works today would break when an option is added.
-    const int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
-    parsed = po::command_line_parser(command_line_).options(description).style(style).run().options;
-  } catch (const po::unknown_option& error) {
-    const std::string name = error.get_option_name().substr(0, error.get_option_name().find('='));
-    const std::string hint = Suggestion(name, names);
-    throw Error("unknown option {}{}", Quote(name),
-                hint.empty() ? fmt::format("; see '{} --help'", about_.name) : hint);
-  } catch (const po::error& error) {
-    throw Error("{}; see '{} --help'", error.what(), about_.name);
-  }
-
-  std::set<std::string> given;
-  for (const po::option& option : parsed) {
-    const std::string value = option.value.empty() ? "" : option.value[0];
-    if (option.string_key.empty()) arguments_.push_back(value);
-    for (const OptionSpec& spec : options_) {
-      if (spec.name != option.string_key) continue;
-      if (!given.insert(spec.name).second && !spec.repeatable && !spec.value_name.empty()) {
-        throw Error("--{} is given twice", spec.name);
-      }
-      spec.assign(value);
-    }
-  }
-  if (about_.arguments.empty() && !arguments_.empty()) {
-    throw Error("unexpected argument {}; see '{} --help'", Quote(arguments_[0]), about_.name);
-  }
+  CommandLine::Parse();
+  if (warn_status_ < 0 || warn_status_ > 255)
+    throw Error("--warn-status takes a status from 0 to 255");
 }
 
-ResultReader Command::OpenInput() { return OpenStreams(arguments_); }
+ResultReader Command::OpenInput() { return OpenStreams(arguments()); }
 
 ResultReader OpenStreams(const std::vector<std::string>& files) {
   RefuseTerminal(files);
@@ -283,11 +162,11 @@ int Command::RunFilter(const std::function<void(ResultReader&, ResultWriter&)>& 
 
 int Command::RunAdapter(const Adapter& adapter) {
   return RunProducer([&](ResultWriter& out) {
-    RefuseTerminal(arguments_);
-    if (arguments_.empty()) arguments_.emplace_back("-");
+    RefuseTerminal(arguments());
+    if (arguments().empty()) arguments().emplace_back("-");
     out.SetScope({.suite = adapter.suite});
     int status = kExitFine;
-    for (const std::string& file : arguments_) {
+    for (const std::string& file : arguments()) {
       status = std::max(status, WithErrorTest(out, [&] {
                           Convert(file, adapter, out);
                           return kExitFine;

@@ -16,7 +16,7 @@ _perfstream() {
     words=$(sed -n 's/^  \([a-z][a-z0-9-]*\)  .*/\1/p' <<<"$help")
   elif [[ $previous =~ ^--[a-z-]+$ ]]; then
     # An option whose value is one of a few words, such as pass|warn|fail.
-    words=$(sed -n "s/^  $previous \([a-z]*|[a-z|]*\) .*/\1/p" <<<"$help" | tr '|' ' ')
+    words=$(sed -n "s/^  $previous \([a-z_]*|[a-z_|]*\) .*/\1/p" <<<"$help" | tr '|' ' ')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

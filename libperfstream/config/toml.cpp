@@ -23,7 +23,6 @@
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/utf8.h"
 
 namespace perfstream {
 
@@ -166,6 +165,17 @@ std::vector<std::string> TomlTable::Texts(std::string_view key) const {
   return texts;
 }
 
+size_t TomlTable::IndexAmong(std::string_view key, const std::vector<std::string>& words) const {
+  const std::string word = RequiredString(key);
+  std::vector<std::string> quoted;
+  for (const std::string& known : words) {
+    if (known == Lower(word)) return quoted.size();
+    quoted.push_back(TomlString(known));
+  }
+  throw ErrorAt(key, fmt::format("{} is {}, not one of {}{}", Quote(key), Quote(word),
+                                 Join(quoted, ", "), Suggestion(word, words)));
+}
+
 std::optional<TomlTable> TomlTable::Table(std::string_view key) const {
   if (!Has(key)) return std::nullopt;
   if (!IsTable(key))
@@ -195,16 +205,9 @@ Error TomlTable::ErrorAt(std::string_view key, std::string_view message) const {
 }
 
 std::string TomlString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : ValidUtf8(text)) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') {
-      quoted += fmt::format("\\u{:04x}", c);
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted + '"';
+  std::string quoted;
+  AppendQuoted(text, quoted);
+  return quoted;
 }
 
 }  // namespace perfstream

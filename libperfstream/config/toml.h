@@ -37,6 +37,11 @@ class TomlTable {
   std::optional<std::string> Text(std::string_view key) const;
   // A list of those, or a single one.
   std::vector<std::string> Texts(std::string_view key) const;
+  // One of `words`, in any case, which are in the order of the enumeration.
+  template <typename Enum = size_t>
+  std::optional<Enum> Choice(std::string_view key, const std::vector<std::string>& words) const {
+    return Has(key) ? std::optional(static_cast<Enum>(IndexAmong(key, words))) : std::nullopt;
+  }
   std::optional<TomlTable> Table(std::string_view key) const;
   std::vector<TomlTable> Tables(std::string_view key) const;  // [[key]]
 
@@ -46,6 +51,8 @@ class TomlTable {
  private:
   struct Node;
   explicit TomlTable(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  size_t IndexAmong(std::string_view key, const std::vector<std::string>& words) const;
 
   std::shared_ptr<const Node> node_;
 };

@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/json.h"
+#include "process/interrupt.h"
 
 namespace perfstream {
 namespace {
@@ -51,8 +52,6 @@ bool RefusesVersion(const http::Response& response) {
 
 }  // namespace
 
-void Pause(double seconds) { sleep(static_cast<unsigned>(seconds)); }
-
 Api::Api(const Place& place, std::string token)
     : forge_(place.forge.value_or(Forge::kGitHub)), token_(std::move(token)) {}
 
@@ -78,11 +77,11 @@ http::Response Api::Call(const std::string& method, const std::string& url,
                     *wait);
       }
       Warn(fmt::format("rate limited; waiting {:.0f} s", *wait));
-      Pause(*wait);
+      Sleep(*wait);
     } else if (forge_ == Forge::kGitHub && pin_version_ && RefusesVersion(response)) {
       pin_version_ = false;  // GitHub retires versions, and then its default is the best left
     } else if (response.status >= 500 && method != "POST" && tries < kMaxTries) {
-      Pause(tries);
+      Sleep(tries);
     } else {
       return response;
     }

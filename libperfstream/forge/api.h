@@ -34,6 +34,4 @@ class Api {
   double waited_ = 0;
 };
 
-void Pause(double seconds);
-
 }  // namespace perfstream

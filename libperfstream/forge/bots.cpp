@@ -10,20 +10,14 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/stream.h"
-#include "process/program.h"
+#include "process/history.h"
 
 namespace perfstream {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
-
-// Bots each make a trial merge of their own, so only the head tells pushes apart.
-std::string HeadOf(const Labels& labels) {
-  const std::string_view head = labels.Get(label::kPrHead);
-  return std::string(head.empty() ? labels.Get(label::kCommit) : head);
-}
 
 bool IsOfPullRequest(const Result& result) {
   return result.IsTest() && !result.labels.Get(label::kPr).empty() &&
@@ -49,7 +43,8 @@ std::string NewestHead(const std::vector<Result>& results) {
   std::map<std::string, Age> ages;
   for (const Result& result : results) {
     if (!IsOfPullRequest(result) || result.status == Status::kMissing) continue;
-    Age& age = ages.try_emplace(HeadOf(result.labels), Age{.arrival = ages.size()}).first->second;
+    Age& age = ages.try_emplace(std::string(HeadOf(result.labels)), Age{.arrival = ages.size()})
+                   .first->second;
     ForEachPart(result, [&](const Result& part) { age.Add(part.labels); });
   }
   const auto all_have = [&](double Age::*time) {
@@ -67,14 +62,14 @@ std::string NewestHead(const std::vector<Result>& results) {
   return newest == ages.end() ? "" : newest->first;
 }
 
-// The value that every result which has the label agrees on.
-std::string Agreed(const std::vector<Result>& results, std::string (*value_of)(const Labels&)) {
-  std::set<std::string> values;
+// Empty unless every result that names one agrees.
+std::string OnlyHead(const std::vector<Result>& results) {
+  std::set<std::string_view> heads;
   for (const Result& result : results) {
-    if (result.IsTest()) values.insert(value_of(result.labels));
+    if (result.IsTest()) heads.insert(HeadOf(result.labels));
   }
-  values.erase("");
-  return values.size() == 1 ? *values.begin() : "";
+  heads.erase("");
+  return std::string(heads.size() == 1 ? *heads.begin() : "");
 }
 
 std::string OnlyPullRequest(const std::vector<Result>& results) {
@@ -124,15 +119,14 @@ Push NewestPush(std::vector<Result> results) {
   std::erase_if(results, [&](const Result& result) {
     return !newest.empty() && IsOfPullRequest(result) && HeadOf(result.labels) != newest;
   });
-  push.head = Agreed(results, HeadOf);
+  push.head = OnlyHead(results);
   push.target = TargetOf(results);
   push.results = std::move(results);
   return push;
 }
 
 std::vector<std::string> ActiveBots(const std::string& db, const std::string& branch) {
-  Captured latest = Capture(
-      {"perfstream-history", "--db=" + db, "--branch=" + branch, "--since=14d", "--last=1"});
+  Captured latest = AskHistory(db, {"--branch=" + branch, "--since=14d", "--last=1"});
   if (latest.status != 0) {
     Warn(fmt::format("cannot tell which bots did not run: {}", Trim(latest.errors)));
     return {};

@@ -10,9 +10,7 @@ namespace perfstream {
 namespace {
 
 Push ReadPush(ResultReader& in, const CommentOptions& options) {
-  Merger merger;
-  for (Result result; in.Next(result);) merger.Add(result);
-  Push push = NewestPush(merger.Finish());
+  Push push = NewestPush(ReadMerged(in));
   std::vector<std::string>& bots = push.known_bots;
   bots.insert(bots.end(), options.expected_bots.begin(), options.expected_bots.end());
   if (!options.db.empty() && !push.target.empty()) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "formats/json.h"

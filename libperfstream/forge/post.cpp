@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "forge/api.h"
 #include "formats/json.h"
+#include "process/interrupt.h"
 #include "render/escape.h"
 
 namespace perfstream {
@@ -120,7 +121,7 @@ bool PostComment(const Place& place, const std::string& markdown, const std::str
   http::Response response = EditOrCreate(api, place, markdown, marker);
   // A server that failed to answer may yet have made the comment, so each try looks for it first.
   for (int posts = 1; response.status >= 500 && posts < kMaxPosts; ++posts) {
-    Pause(posts);
+    Sleep(posts);
     response = EditOrCreate(api, place, markdown, marker);
   }
   if (response.status == 403) {

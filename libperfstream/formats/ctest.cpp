@@ -1,71 +1,20 @@
 #include "formats/ctest.h"
 
-#include <libdeflate.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "formats/common.h"
+#include "formats/ctest_output.h"
 #include "formats/plain_json.h"
 #include "formats/xml.h"
 
 namespace perfstream {
 namespace {
-
-constexpr size_t kMaxOutputBytes = size_t{256} << 20;
-constexpr std::string_view kCutNotice = "[This part of the test output was removed";
-
-// Skips white space and padding, of which CTest writes too much.
-std::string DecodeBase64(std::string_view text) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  uint32_t bits = 0;
-  int count = 0;
-  for (const char c : text) {
-    const size_t digit = kDigits.find(c);
-    if (digit == kDigits.npos) continue;
-    bits = bits << 6 | static_cast<uint32_t>(digit);
-    count += 6;
-    if (count >= 8) {
-      count -= 8;
-      bytes += static_cast<char>(bits >> count);
-    }
-  }
-  return bytes;
-}
-
-// What CTest calls gzip is zlib.
-std::optional<std::string> Inflate(std::string_view bytes) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  for (size_t room = 4096; inflater && room <= kMaxOutputBytes; room *= 2) {
-    std::string text(room, '\0');
-    size_t used = 0;
-    size_t size = 0;
-    const libdeflate_result outcome = libdeflate_zlib_decompress_ex(
-        inflater.get(), bytes.data(), bytes.size(), text.data(), room, &used, &size);
-    if (outcome == LIBDEFLATE_SUCCESS) return text.erase(size);
-    if (outcome != LIBDEFLATE_INSUFFICIENT_SPACE) break;
-  }
-  return std::nullopt;
-}
-
-// CTest cuts within a line, whose figure may have lost digits.
-bool DropCutLines(std::string& output) {
-  const size_t notice = output.find(kCutNotice);
-  if (notice == output.npos) return false;
-  size_t start = notice;
-  size_t end = std::min(output.find('\n', notice), output.size());
-  if (notice >= 5) start = output.rfind('\n', notice - 2) + 1;
-  if (output.compare(end, 4, "\n...") == 0) end = output.find('\n', end + 1);
-  output.erase(start, end - start);
-  return true;
-}
 
 Labels LabelsOf(pugi::xml_node site) {
   std::vector<Label> labels = {{"host", site.attribute("Hostname").value()}};
@@ -167,7 +116,7 @@ class TestReader {
     if (const std::optional<std::string> inflated = Inflate(text)) return ValidUtf8(*inflated);
     throw document_.ErrorAt(value,
                             fmt::format("the compressed output of {} is damaged, or over {} MiB",
-                                        Quote(own_.test), kMaxOutputBytes >> 20));
+                                        Quote(own_.test), kMaxCtestOutputBytes >> 20));
   }
 
   // Takes CTest's own and the reporting header's, and returns the rest.

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "formats/common.h"
 #include "formats/csv.h"
-#include "formats/json.h"
+#include "formats/json_reader.h"
 #include "model/units.h"
 
 namespace perfstream {

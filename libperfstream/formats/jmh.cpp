@@ -7,7 +7,7 @@
 #include "base/summary.h"
 #include "base/text.h"
 #include "formats/common.h"
-#include "formats/json.h"
+#include "formats/json_reader.h"
 #include "model/units.h"
 
 namespace perfstream {

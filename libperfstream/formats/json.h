@@ -9,8 +9,6 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/io.h"
-#include "base/lines.h"
 
 namespace perfstream {
 
@@ -24,8 +22,10 @@ class Json {
 
   // Exactly one value. Bare nan, inf and Infinity are numbers, in any case and with any sign.
   static Json Parse(std::string text, const std::string& name, size_t first_line = 1);
+  // For many values of one file.
+  static Json Parse(std::string text, std::shared_ptr<const std::string> name, size_t first_line,
+                    size_t first_column);
 
-  Type type() const { return type_; }
   bool IsNull() const { return type_ == Type::kNull; }
   bool IsNumber() const { return type_ == Type::kNumber; }
   bool IsArray() const { return type_ == Type::kArray; }
@@ -69,27 +69,7 @@ class Json {
   std::shared_ptr<const std::string> file_;
 };
 
-// The objects and arrays of an input, each as soon as it ends, on one line or many. Colour codes,
-// time stamps and the text around them are skipped.
-class JsonReader {
- public:
-  // Text is never skipped if it holds one of `keys` as a JSON key: it is read from its first brace,
-  // or refused as damaged.
-  JsonReader(Input& input, std::vector<std::string> keys);
-
-  bool Next(Json& value);
-
- private:
-  bool NextLine();
-  bool SkipToValue();
-  size_t FindKey() const;
-
-  LineReader lines_;
-  std::vector<std::string> keys_;
-  std::shared_ptr<const std::string> file_;
-  std::string scratch_;
-  std::string_view rest_;  // of the current line
-  size_t line_size_ = 0;
-};
+// Just past the string that opens at `quote`, or npos.
+size_t EndOfJsonString(std::string_view text, size_t quote);
 
 }  // namespace perfstream

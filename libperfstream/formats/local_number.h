@@ -7,11 +7,18 @@
 
 namespace perfstream {
 
+// Which mark starts a number's fraction. The others group its digits.
+enum class DecimalMark { kPoint, kComma, kNone, kUnknown };
+
 // Both readings of one text. It is ambiguous where both exist and differ, as for 1,250.
 struct LocalNumber {
   std::optional<double> with_point;  // if the decimal mark is a point
   std::optional<double> with_comma;
   std::string unit;
+
+  std::optional<double> With(DecimalMark mark) const {
+    return mark == DecimalMark::kComma ? with_comma : with_point;
+  }
 };
 
 LocalNumber ReadLocalNumber(std::string_view text);

@@ -34,43 +34,21 @@ std::optional<double> ParseDuration(std::string_view text) {
   return minutes * 60 + *seconds;
 }
 
-// For a number that has a comma, or several points.
-DecimalMark GuessMark(std::string_view text) {
-  const size_t last = text.find_last_of(".,");
-  if (last == std::string_view::npos) return DecimalMark::kNone;
-  if (text.find(text[last]) != last) return DecimalMark::kNone;
-  if (text[last] == '.') return DecimalMark::kPoint;
-  const size_t first = text.find_first_of(kDigits);
-  const bool could_group = text.size() == last + 4 && first < last && last - first <= 3 &&
-                           text[first] != '0' && text.find('.') == std::string_view::npos;
-  if (could_group) {
+std::optional<double> ParseGrouped(std::string_view text, DecimalMark mark) {
+  const LocalNumber number = ReadLocalNumber(ReplaceAll(text, "_", " "));
+  if (!number.unit.empty()) return std::nullopt;
+  if (mark == DecimalMark::kNone) {
+    if (text.find(',') == text.npos) return number.with_comma;
+    return text.find('.') == text.npos ? number.with_point : std::nullopt;
+  }
+  if (mark != DecimalMark::kUnknown) return number.With(mark);
+  if (number.with_point && number.with_comma && number.with_point != number.with_comma) {
     throw Error(
         "the comma in {} could group digits or start a fraction; say which with "
         "decimal = \".\" or decimal = \",\" in a file of rules",
         Quote(text));
   }
-  return DecimalMark::kComma;
-}
-
-std::optional<double> ParseGrouped(std::string_view text, DecimalMark mark) {
-  std::string marked(text);
-  for (const std::string_view space : {"\u202f", "\u00a0", "\u2019", " ", "_"}) {
-    marked = ReplaceAll(marked, space, "'");
-  }
-  if (marked.find_first_not_of("+-0123456789.,'eE") != std::string::npos) return std::nullopt;
-  if (mark == DecimalMark::kUnknown) mark = GuessMark(marked);
-  const char decimal = mark == DecimalMark::kPoint ? '.' : mark == DecimalMark::kComma ? ',' : '\0';
-  const size_t fraction = std::min(marked.find(decimal), marked.size());
-  std::string plain;
-  for (size_t at = 0; at < fraction; ++at) {
-    if (std::string_view(".,'").find(marked[at]) == std::string_view::npos) {
-      plain += marked[at];
-    } else if (std::min(marked.find_first_not_of(kDigits, at + 1), marked.size()) != at + 4) {
-      return std::nullopt;  // a group has three digits
-    }
-  }
-  if (fraction < marked.size()) plain += "." + marked.substr(fraction + 1);
-  return ParseNumber(plain);
+  return number.with_point ? number.with_point : number.with_comma;
 }
 
 }  // namespace

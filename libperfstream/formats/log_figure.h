@@ -4,10 +4,9 @@
 #include <optional>
 #include <string_view>
 
-namespace perfstream {
+#include "formats/local_number.h"
 
-// Which mark starts a number's fraction. The others group its digits.
-enum class DecimalMark { kUnknown, kPoint, kComma, kNone };
+namespace perfstream {
 
 struct LogFigure {
   double value = 0;

@@ -1,7 +1,6 @@
 // Compiles rules.
 #include "formats/log_rules.h"
 
-#include <dirent.h>
 #include <re2/re2.h>
 #include <re2/set.h>
 
@@ -9,6 +8,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "config/toml.h"
 #include "formats/rule_set.h"
@@ -27,32 +27,11 @@ RE2::Options PatternOptions() {
   return options;
 }
 
-template <typename T>
-std::optional<T> Choice(const TomlTable& table, std::string_view key,
-                        const std::vector<std::pair<std::string, T>>& choices) {
-  const std::optional<std::string> word = table.String(key);
-  if (!word) return std::nullopt;
-  std::vector<std::string> words;
-  for (const auto& [name, value] : choices) {
-    if (name == Lower(*word)) return value;
-    words.push_back(TomlString(name));
-  }
-  throw table.ErrorAt(key,
-                      fmt::format("{} is one of {}, not {}", key, Join(words, ", "), Quote(*word)));
-}
-
 // Sets the keys that a file gives to all its rules, unless a rule has its own.
 void ReadShared(const TomlTable& table, Rule& rule) {
   rule.repeat =
-      Choice<Repeat>(
-          table, "repeat",
-          {{"samples", Repeat::kSamples}, {"runs", Repeat::kRuns}, {"metrics", Repeat::kMetrics}})
-          .value_or(rule.repeat);
-  rule.decimal =
-      Choice<DecimalMark>(
-          table, "decimal",
-          {{".", DecimalMark::kPoint}, {",", DecimalMark::kComma}, {"none", DecimalMark::kNone}})
-          .value_or(rule.decimal);
+      table.Choice<Repeat>("repeat", {"samples", "runs", "metrics"}).value_or(rule.repeat);
+  rule.decimal = table.Choice<DecimalMark>("decimal", {".", ",", "none"}).value_or(rule.decimal);
 }
 
 // Adds the rules of one file or pattern, which have variables of their own.
@@ -61,10 +40,6 @@ class SourceCompiler {
   SourceCompiler(RuleSet& set, const LogRules::Sources& sources) : set_(set), sources_(sources) {
     common_.source = set.sources++;
     common_.default_test = {{{sources.test}}};
-    if (sources.better.empty()) return;
-    better_ = ParseBetter(sources.better);
-    if (!better_)
-      throw Error("--better is lower, higher or neither, not {}", Quote(sources.better));
   }
 
   void AddPattern(const std::string& pattern) {
@@ -170,15 +145,9 @@ class SourceCompiler {
 
   void ReadEffects(const TomlTable& table, Rule& rule) const {
     ReadShared(table, rule);
-    rule.action = Choice<Action>(table, "action",
-                                 {{"measure", Action::kMeasure},
-                                  {"table", Action::kTable},
-                                  {"section", Action::kSection},
-                                  {"fail", Action::kFail},
-                                  {"skip", Action::kSkip},
-                                  {"pass", Action::kPass},
-                                  {"note", Action::kNote},
-                                  {"ignore", Action::kIgnore}})
+    rule.action = table
+                      .Choice<Action>("action", {"measure", "table", "section", "fail", "skip",
+                                                 "pass", "note", "ignore"})
                       .value_or(Action::kMeasure);
     rule.test = ReadTemplate(table, "test", Group(rule, "test"));
     const int64_t keys = table.Integer("keys").value_or(1);
@@ -216,7 +185,7 @@ class SourceCompiler {
   }
 
   LogMetricRule DefaultMetric(const Rule& rule) const {
-    return {Group(rule, "metric"), Group(rule, "value"), Group(rule, "unit"), better_};
+    return {Group(rule, "metric"), Group(rule, "value"), Group(rule, "unit"), sources_.better};
   }
 
   LogMetricRule ReadMetric(const TomlTable& table, LogMetricRule metric) const {
@@ -224,10 +193,8 @@ class SourceCompiler {
     metric.value = ReadTemplate(table, "value", metric.value);
     metric.unit = ReadTemplate(table, "unit", metric.unit);
     metric.gated = table.Boolean("gated").value_or(metric.gated);
-    if (const std::optional<std::string> word = table.String("better")) {
-      metric.better = ParseBetter(*word);
-      if (!metric.better) throw table.ErrorAt("better", "better is lower, higher or neither");
-    }
+    if (table.Has("better"))
+      metric.better = table.Choice<Better>("better", {"lower", "higher", "neither"});
     if (const std::optional<std::string> word = table.String("statistic")) {
       metric.field = SummaryField::Parse(*word);
       if (!metric.field) {
@@ -274,7 +241,6 @@ class SourceCompiler {
   RuleSet& set_;
   const LogRules::Sources& sources_;
   Rule common_;
-  std::optional<Better> better_;
   std::map<std::string, size_t> variables_;
   std::vector<std::string> names_;
 };
@@ -347,17 +313,7 @@ LogRules::LogRules(const Sources& sources) {
 }
 
 std::vector<std::string> PresetNames(const std::string& directory) {
-  constexpr std::string_view kSuffix = ".toml";
-  std::vector<std::string> names;
-  DIR* const listing = opendir(directory.c_str());
-  if (listing == nullptr) return names;
-  while (const dirent* entry = readdir(listing)) {
-    const std::string_view file = entry->d_name;
-    if (file.ends_with(kSuffix)) names.emplace_back(file.substr(0, file.size() - kSuffix.size()));
-  }
-  closedir(listing);
-  std::ranges::sort(names);
-  return names;
+  return ListDirectory(directory, ".toml");
 }
 
 }  // namespace perfstream

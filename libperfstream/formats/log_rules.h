@@ -24,7 +24,7 @@ class LogRules {
     // For figures whose rule names no test, unit or direction.
     std::string test;
     std::string unit;
-    std::string better;
+    std::optional<Better> better;
   };
 
   // Throws at a bad rule or an unknown preset.

@@ -9,7 +9,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/csv.h"
-#include "formats/local_number.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -25,7 +24,8 @@ constexpr std::array<std::string_view, 6> kFieldNames = {"test", "value",  "metr
 bool IsHeader(const std::vector<std::string>& cells) {
   const auto has = [&](std::string_view name) {
     return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
-      return cell.size() < 16 && Lower(Trim(cell)) == name;
+      const std::string_view word = Trim(cell);
+      return word.size() == name.size() && Lower(word) == name;
     });
   };
   return has("test") && has("value");
@@ -33,7 +33,7 @@ bool IsHeader(const std::vector<std::string>& cells) {
 
 class PlainCsvReader {
  public:
-  PlainCsvReader(Input& input, std::optional<char> decimal_mark, ResultSink& sink)
+  PlainCsvReader(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink)
       : lines_(input), sink_(sink), mark_(decimal_mark) {}
 
   void Read() {
@@ -189,19 +189,20 @@ class PlainCsvReader {
 
   void NoteDecimalMark(const Pending& row) {
     if (row.number.with_point.has_value() == row.number.with_comma.has_value()) return;
-    const char mark = row.number.with_point ? '.' : ',';
+    const DecimalMark mark = row.number.with_point ? DecimalMark::kPoint : DecimalMark::kComma;
     if (mark_.value_or(mark) != mark) {
       throw lines_.ErrorHere(fmt::format("the value {} does not fit the file's decimal {}",
-                                         Quote(row.text), *mark_ == '.' ? "point" : "comma"));
+                                         Quote(row.text),
+                                         mark_ == DecimalMark::kPoint ? "point" : "comma"));
     }
     mark_ = mark;
   }
 
   // The mark to read `row` by, where no value has shown one.
-  char LikelyMark(const Pending& row) const {
+  DecimalMark LikelyMark(const Pending& row) const {
     const bool comma = row.text.find(',') != row.text.npos;
-    if (!IsAmbiguous(row) || (!comma && delimiter_ != ';')) return '.';
-    if (comma && delimiter_ == ';') return ',';
+    if (!IsAmbiguous(row) || (!comma && delimiter_ != ';')) return DecimalMark::kPoint;
+    if (comma && delimiter_ == ';') return DecimalMark::kComma;
     throw Error(
         "{}:{}: the value {} may mean {} or {}; say which with --decimal point or --decimal comma",
         lines_.name(), row.line, Quote(row.text), *row.number.with_point, *row.number.with_comma);
@@ -210,8 +211,7 @@ class PlainCsvReader {
   void Release() {
     for (Pending& row : pending_) {
       for (Metric& metric : row.result.metrics) {
-        const char mark = mark_ ? *mark_ : LikelyMark(row);
-        metric.samples = {*(mark == '.' ? row.number.with_point : row.number.with_comma)};
+        metric.samples = {*row.number.With(mark_ ? *mark_ : LikelyMark(row))};
       }
       sink_.Add(std::move(row.result), row.run);
     }
@@ -220,7 +220,7 @@ class PlainCsvReader {
 
   LineReader lines_;
   ResultSink& sink_;
-  std::optional<char> mark_;
+  std::optional<DecimalMark> mark_;
   char delimiter_ = ',';
   std::vector<std::string> keys_;  // of labels; empty for the other columns
   std::array<size_t, kFieldNames.size()> columns_{};
@@ -232,7 +232,7 @@ class PlainCsvReader {
 
 }  // namespace
 
-void ReadPlainCsv(Input& input, std::optional<char> decimal_mark, ResultSink& sink) {
+void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink) {
   PlainCsvReader(input, decimal_mark, sink).Read();
 }
 

@@ -3,11 +3,12 @@
 
 #include <optional>
 
+#include "formats/local_number.h"
 #include "formats/sink.h"
 
 namespace perfstream {
 
 // Without `decimal_mark`, the file's own numbers must show it.
-void ReadPlainCsv(Input& input, std::optional<char> decimal_mark, ResultSink& sink);
+void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink);
 
 }  // namespace perfstream

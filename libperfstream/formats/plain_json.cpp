@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/json_reader.h"
 #include "model/units.h"
 
 namespace perfstream {

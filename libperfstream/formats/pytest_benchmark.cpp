@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "formats/common.h"
-#include "formats/json.h"
+#include "formats/json_reader.h"
 #include "formats/junit.h"
 #include "model/units.h"
 

@@ -14,11 +14,10 @@ bool IsBaseline(const Result& result) {
   return result.role == Role::kCandidate || result.role == Role::kBaseline;
 }
 
-size_t Distance(const Labels& first, const Labels& second) {
-  const std::vector<std::string> keys = DifferingKeys(first, second);
-  return std::count_if(keys.begin(), keys.end(), [](const std::string& key) {
-    return !label::IsOfRun(key) && !label::IsOfCode(key);
-  });
+// Of two that the labels cannot put in order, the later in the stream.
+bool IsNewer(const Result& first, const Result& second) {
+  if (IsOlder(second.labels, first.labels)) return true;
+  return !IsOlder(first.labels, second.labels) && &first > &second;
 }
 
 }  // namespace
@@ -41,22 +40,35 @@ Baselines::Baselines(std::vector<Result> results, const Policy& policy)
   for (Result& result : results_) {
     result.test = policy.CurrentName(result.test);
     std::erase_if(result.metrics, [](const Metric& metric) { return !metric.measured(); });
-    by_series_[keys_.Of(result)].push_back(&result);
+    const std::string_view configuration = result.labels.Configuration().bytes();
+    auto& by_metric = by_test_[keys_.Of(result)];
+    for (const Metric& metric : result.metrics) {
+      Measurements& known = by_metric[metric.name][configuration];
+      if (!IsBaseline(result)) {
+        known.earlier.push_back({&result, &metric});
+      } else if (!known.newest.result || IsNewer(result, *known.newest.result)) {
+        known.newest = {&result, &metric};
+      }
+    }
   }
 }
 
 MetricOf Baselines::Nearest(const Result& candidate, std::string_view metric) {
+  const auto& by_metric = by_test_[keys_.Of(candidate)];
+  const auto found = by_metric.find(metric);
+  if (found == by_metric.end()) return {};
+  const ByConfiguration& series = found->second;
+  const auto same = series.find(candidate.labels.Configuration().bytes());
+  if (same != series.end() && same->second.newest.result) return same->second.newest;
+
   MetricOf best;
-  size_t least = 0;
-  const auto series = by_series_.find(keys_.Of(candidate));
-  if (series == by_series_.end()) return best;
-  for (const Result* result : series->second) {
-    const Metric* found = IsBaseline(*result) ? result->FindMetric(metric) : nullptr;
-    if (!found) continue;
-    const size_t distance = Distance(result->labels, candidate.labels);
-    if (!best.result || distance < least ||
-        (distance == least && !IsOlder(result->labels, best.result->labels))) {
-      best = {result, found};
+  size_t least = SIZE_MAX;
+  for (const auto& [configuration, known] : series) {
+    const Result* result = known.newest.result;
+    if (!result) continue;
+    const size_t distance = DifferingKeys(result->labels, candidate.labels).size();
+    if (distance < least || (distance == least && IsNewer(*result, *best.result))) {
+      best = known.newest;
       least = distance;
     }
   }
@@ -66,10 +78,10 @@ MetricOf Baselines::Nearest(const Result& candidate, std::string_view metric) {
 std::vector<double> Baselines::Earlier(MetricOf baseline, Role role, Statistic statistic,
                                        std::string_view unit) {
   std::vector<double> values;
-  for (const Result* result : by_series_.at(keys_.Of(*baseline.result))) {
-    const Metric* metric =
-        result->role == role ? result->FindMetric(baseline.metric->name) : nullptr;
-    if (!metric || Distance(result->labels, baseline.result->labels) > 0) continue;
+  const ByConfiguration& series = by_test_.at(keys_.Of(*baseline.result)).at(baseline.metric->name);
+  for (const auto& [result, metric] :
+       series.at(baseline.result->labels.Configuration().bytes()).earlier) {
+    if (result->role != role) continue;
     const std::vector<double> runs = ValuesIn({result, metric}, statistic, unit);
     if (result->labels.Get(label::kCommit).empty()) {
       values.insert(values.end(), runs.begin(), runs.end());  // Each is of another day.
@@ -94,18 +106,6 @@ std::vector<double> ValuesIn(MetricOf measurement, Statistic statistic, std::str
   for (double& value : values) value *= factor;
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   return values;
-}
-
-std::vector<std::string> DifferingKeys(const Labels& first, const Labels& second) {
-  std::vector<std::string> keys;
-  if (first == second) return keys;
-  for (const Label& label : first.all()) {
-    if (second.Get(label.key) != label.value) keys.push_back(label.key);
-  }
-  for (const Label& label : second.all()) {
-    if (first.Get(label.key).empty()) keys.push_back(label.key);
-  }
-  return keys;
 }
 
 }  // namespace perfstream

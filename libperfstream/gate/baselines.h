@@ -1,6 +1,7 @@
 // Finds what a result is to be compared with.
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -44,15 +45,19 @@ class Baselines {
   std::vector<const Result*> All() const;
 
  private:
+  struct Measurements {
+    MetricOf newest;
+    std::vector<MetricOf> earlier;  // history and references
+  };
+  using ByConfiguration = std::map<std::string_view, Measurements>;
+
   std::vector<Result> results_;
   SeriesKeys keys_;
-  std::unordered_map<std::string, std::vector<const Result*>> by_series_;
+  // By test and machine, and then by metric.
+  std::unordered_map<std::string, std::map<std::string_view, ByConfiguration>> by_test_;
 };
 
 // The finite values of its runs, in `unit`. None if that does not convert.
 std::vector<double> ValuesIn(MetricOf measurement, Statistic statistic, std::string_view unit);
-
-// The keys whose values differ.
-std::vector<std::string> DifferingKeys(const Labels& first, const Labels& second);
 
 }  // namespace perfstream

@@ -19,15 +19,10 @@ std::optional<int64_t> Depth(const Point& point) {
 }
 
 std::vector<Suspect> Differences(const Point& first, const Point& second) {
-  const Labels before = first.labels.Configuration();
-  const Labels after = second.labels.Configuration();
   std::vector<Suspect> differences;
-  if (before == after) return differences;
-  for (const auto& [key, value] : before.all()) {
-    if (after.Get(key) != value) differences.push_back({key, value, std::string(after.Get(key))});
-  }
-  for (const auto& [key, value] : after.all()) {
-    if (before.Get(key).empty()) differences.push_back({key, "", value});
+  for (const std::string& key : DifferingKeys(first.labels, second.labels)) {
+    differences.push_back(
+        {key, std::string(first.labels.Get(key)), std::string(second.labels.Get(key))});
   }
   return differences;
 }
@@ -150,9 +145,6 @@ std::vector<double> ValuesOf(const Series& series) {
   return values;
 }
 
-std::string PlaceOf(const Point& point) {
-  const std::string_view commit = point.labels.Get(label::kCommit);
-  return std::string(commit.empty() ? point.labels.Get(label::kTime) : commit);
-}
+std::string PlaceOf(const Point& point) { return std::string(PlaceOf(point.labels)); }
 
 }  // namespace perfstream

@@ -24,7 +24,7 @@ MetricCheck::MetricCheck(const Result& result, Metric& metric, Baselines& baseli
       metric_(metric),
       options_(options),
       limits_(options.policy.LimitsFor(result.test, metric.name, result.labels)),
-      gated_(limits_.gate.value_or(metric.gated) && metric.better != Better::kNeither),
+      gated_(limits_.Gates(metric.better, metric.gated)),
       baseline_(baselines.Nearest(result, metric.name)) {
   const std::string statistic = limits_.statistic.Name();
   if (limits_.statistic.kind != Statistic::kMedian) verdict_.statistic = statistic;
@@ -48,13 +48,10 @@ void MetricCheck::Prepare(std::vector<double> values, Baselines& baselines) {
     Warn(fmt::format("{}: {}: {}", result_.test, metric_.name, verdict_.reason));
     return;
   }
-  Comparison comparison{
-      .baseline = ValuesIn(baseline_, limits_.statistic, metric_.unit),
-      .candidate = std::move(values),
-      .history = baselines.Earlier(baseline_, Role::kHistory, limits_.statistic, metric_.unit),
-      .higher_is_better = metric_.better == Better::kHigher,
-      .warn_limit = limits_.warn / 100,
-      .fail_limit = limits_.fail / 100};
+  Comparison comparison = limits_.Compare(ValuesIn(baseline_, limits_.statistic, metric_.unit),
+                                          std::move(values), metric_.better);
+  comparison.history =
+      baselines.Earlier(baseline_, Role::kHistory, limits_.statistic, metric_.unit);
   if (comparison.baseline.empty()) {
     baseline_ = {};
     return;
@@ -132,9 +129,9 @@ void MetricCheck::ApplyAccepts(double worsening) {
 }
 
 bool MetricCheck::IsSpent(const Policy::Accept& accept) const {
-  if (const std::optional<double> from = accept.from ? InOwnUnit(*accept.from) : std::nullopt) {
-    const double moved = Worse((*verdict_.baseline - *from) / std::abs(*from) * 100);
-    return moved > std::min(limits_.fail, accept.up_to / 2);
+  if (const std::optional<double> from =
+          accept.from ? accept.from->In(metric_.unit) : std::nullopt) {
+    return accept.IsHeldAt(Worse((*verdict_.baseline - *from) / std::abs(*from) * 100), limits_);
   }
   const Verdict* earlier = baseline_.metric->verdict.get();
   if (earlier &&
@@ -165,9 +162,9 @@ void MetricCheck::JudgeCreep(const Evidence& evidence) {
   verdict_.finding = finding::kCreep;
 }
 
-void MetricCheck::ApplyBudget(const std::optional<Budget>& budget, bool is_max) {
+void MetricCheck::ApplyBudget(const std::optional<Quantity>& budget, bool is_max) {
   if (!budget || !verdict_.value || !gated_) return;
-  const std::optional<double> bound = InOwnUnit(*budget);
+  const std::optional<double> bound = budget->In(metric_.unit);
   const std::string terms = fmt::format(
       "the budget of at {} {}", is_max ? "most" : "least",
       FormatQuantity(budget->value, budget->unit.empty() ? metric_.unit : budget->unit));
@@ -186,12 +183,6 @@ void MetricCheck::ApplyBudget(const std::optional<Budget>& budget, bool is_max) 
   verdict_.remedy +=
       fmt::format("{}{}{} = {}\n", verdict_.remedy.empty() ? "" : "\n", Entry("rule"),
                   is_max ? "max" : "min", PolicyQuantity(*verdict_.value + room, metric_.unit));
-}
-
-std::optional<double> MetricCheck::InOwnUnit(const Budget& budget) const {
-  const std::optional<double> factor =
-      budget.unit.empty() ? 1 : ConversionFactor(budget.unit, metric_.unit);
-  return factor ? std::optional(budget.value * *factor) : std::nullopt;
 }
 
 std::string MetricCheck::Entry(std::string_view kind) const {

@@ -33,8 +33,7 @@ class MetricCheck {
   void Invalidate(std::string reason, std::string remedy);
   void ApplyAccepts(double worsening);
   bool IsSpent(const Policy::Accept& accept) const;
-  void ApplyBudget(const std::optional<Budget>& budget, bool is_max);
-  std::optional<double> InOwnUnit(const Budget& budget) const;
+  void ApplyBudget(const std::optional<Quantity>& budget, bool is_max);
   std::string Entry(std::string_view kind) const;
   std::string RemedyForDrop() const;
   double Worse(double percent) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -23,36 +24,67 @@ class MissingFinder {
       const std::string machine(keys_.MachineOf(result.labels).bytes());
       places_[machine].try_emplace(VersionOf(result), result.labels);
       configurations_.emplace(result.labels.Configuration().bytes());
-      by_series_[keys_.Of(result)].push_back(i);
+      Index(i);
     }
   }
 
   void Expect(const Result& baseline) {
     const auto present = places_.find(std::string(keys_.MachineOf(baseline.labels).bytes()));
     if (present == places_.end()) return;
+    // Where the run has the baseline's very configuration, LLVM 19 say, LLVM 20 is no answer.
+    const bool exact =
+        !by_version_ && configurations_.contains(baseline.labels.Configuration().bytes());
     for (const auto& [version, example] : present->second) {
-      for (const Metric& metric : baseline.metrics) Expect(baseline, metric, version, example);
+      const Answers& any = AnswersFor(baseline, version, false);
+      // A failure may come before its producer has learnt all of its labels.
+      if (any.failed) continue;
+      const Answers& answers = exact ? AnswersFor(baseline, version, true) : any;
+      for (const Metric& metric : baseline.metrics) {
+        if (!answers.metrics.contains(metric.name))
+          Report({&baseline, &metric}, version, example, answers.first);
+      }
     }
   }
 
  private:
+  // What the run says of one test on one machine.
+  struct Answers {
+    std::optional<size_t> first;  // of its results
+    std::set<std::string> metrics;
+    bool failed = false;
+  };
+
+  // In the configuration of `subject`, or in any.
+  Answers& AnswersFor(const Result& subject, const std::string& version, bool in_configuration) {
+    std::string key = keys_.Of(subject) + '\0' + version;
+    if (in_configuration) key.append(1, '\0').append(subject.labels.Configuration().bytes());
+    return answers_[key];
+  }
+
+  // Takes note of a result's metrics from `first_metric` on.
+  void Index(size_t place, size_t first_metric = 0) {
+    const Result& result = run_[place];
+    for (const bool in_configuration : {false, true}) {
+      Answers& answers = AnswersFor(result, VersionOf(result), in_configuration);
+      answers.first = answers.first.value_or(place);
+      answers.failed = answers.failed || result.MeasurementFailed();
+      for (const Metric& metric : std::span(result.metrics).subspan(first_metric))
+        answers.metrics.insert(metric.name);
+    }
+  }
+
   // Each version of a comparison, and each push to a pull request, must have every test.
   std::string VersionOf(const Result& result) const {
     const Labels& labels = result.labels;
     if (by_version_) return std::string(labels.Get(label::kVersion));
-    if (labels.Get(label::kPr).empty()) return "";
-    return std::string(
-        labels.Get(labels.Get(label::kPrHead).empty() ? label::kCommit : label::kPrHead));
+    return std::string(labels.Get(label::kPr).empty() ? "" : HeadOf(labels));
   }
 
-  void Expect(const Result& baseline, const Metric& metric, const std::string& version,
-              const Labels& example) {
-    const std::vector<size_t> stand_ins = StandIns(baseline, version);
-    const auto answers = [&](size_t i) {
-      return run_[i].MeasurementFailed() || run_[i].FindMetric(metric.name);
-    };
-    if (std::any_of(stand_ins.begin(), stand_ins.end(), answers)) return;
-
+  // In the result at `place`, or in a new one.
+  void Report(MetricOf lacking, const std::string& version, const Labels& example,
+              std::optional<size_t> place) {
+    const Result& baseline = *lacking.result;
+    const Metric& metric = *lacking.metric;
     Result expected{
         .test = baseline.test,
         .status = Status::kMissing,
@@ -61,36 +93,21 @@ class MissingFinder {
         .origin = baseline.origin};
     if (by_version_) expected.labels = expected.labels.With(label::kVersion, version);
     const Limits limits = policy_.LimitsFor(expected.test, metric.name, expected.labels);
-    if (!limits.gate.value_or(metric.gated) || metric.better == Better::kNeither ||
+    if (!limits.Gates(metric.better, metric.gated) ||
         policy_.IsRemoved(expected.test, metric.name, expected.labels) ||
         !InScope(expected, metric.name)) {
       return;
     }
-    if (stand_ins.empty()) {
-      by_series_[keys_.Of(expected)].push_back(run_.size());
+    if (!place) {
+      place = run_.size();
       run_.push_back(std::move(expected));
     }
-    Result& owner = stand_ins.empty() ? run_.back() : run_[stand_ins[0]];
+    Result& owner = run_[*place];
     owner.metrics.push_back({.name = metric.name,
                              .unit = metric.unit,
                              .better = metric.better,
-                             .verdict = VerdictOn(owner, {&baseline, &metric}, limits)});
-  }
-
-  // The run's results that answer for the baseline's. Where the run has the baseline's very
-  // configuration, LLVM 19 say, a result for LLVM 20 does not.
-  std::vector<size_t> StandIns(const Result& baseline, const std::string& version) {
-    std::vector<size_t> found = by_series_[keys_.Of(baseline)];
-    const Labels configuration = baseline.labels.Configuration();
-    const bool exact = !by_version_ && configurations_.contains(std::string(configuration.bytes()));
-    std::erase_if(found, [&](size_t i) {
-      const Labels& labels = run_[i].labels;
-      // A failure may come before its producer has learnt all of its labels.
-      return VersionOf(run_[i]) != version ||
-             (exact && !run_[i].MeasurementFailed() && labels != baseline.labels &&
-              labels.Configuration() != configuration);
-    });
-    return found;
+                             .verdict = VerdictOn(owner, lacking, limits)});
+    Index(*place, owner.metrics.size() - 1);
   }
 
   bool InScope(const Result& expected, std::string_view metric) {
@@ -136,8 +153,8 @@ class MissingFinder {
   std::vector<size_t> scoped_markers_;
   // By machine and version, the labels of one result.
   std::map<std::string, std::map<std::string, Labels>> places_;
-  std::set<std::string> configurations_;
-  std::unordered_map<std::string, std::vector<size_t>> by_series_;
+  std::set<std::string, std::less<>> configurations_;
+  std::unordered_map<std::string, Answers> answers_;
 };
 
 }  // namespace

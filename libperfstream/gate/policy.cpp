@@ -27,20 +27,8 @@ std::optional<Value> ReadWord(const TomlTable& table, std::string_view key,
   throw table.ErrorAt(key, fmt::format("{} must be {}, not {}", Quote(key), choices, Quote(*word)));
 }
 
-std::optional<Budget> ParseBudget(std::string_view text) {
-  // The longest start that is a number, so that the e of "5 elems" goes with the unit.
-  for (size_t end = std::min(text.find_first_not_of("0123456789+-.eE"), text.size()); end > 0;
-       --end) {
-    const std::optional<double> value = ParseNumber(text.substr(0, end));
-    const std::string unit(Trim(ReplaceAll(text.substr(end), "\u00a0", " ")));
-    if (value && !unit.starts_with(',')) return Budget{*value, unit};
-    if (value) break;
-  }
-  return std::nullopt;
-}
-
-std::optional<Budget> ReadBudget(const TomlTable& table, std::string_view key) {
-  return ReadWord(table, key, ParseBudget, "a number, or a quantity such as \"16.7 ms\"");
+std::optional<Quantity> ReadQuantity(const TomlTable& table, std::string_view key) {
+  return ReadWord(table, key, Quantity::Parse, "a number, or a quantity such as \"16.7 ms\"");
 }
 
 Subject ReadSubject(const TomlTable& table) {
@@ -63,12 +51,12 @@ Policy::Rule ReadRule(const TomlTable& table) {
       .subject = ReadSubject(table),
       .warn = ReadPercent(table, "warn"),
       .fail = ReadPercent(table, "fail"),
-      .missing = ReadWord(table, "missing", ParseGrade, R"("pass", "warn" or "fail")"),
+      .missing = table.Choice<Grade>("missing", {"pass", "warn", "fail"}),
       .gate = table.Boolean("gate"),
       .statistic = ReadWord(table, "statistic", Statistic::Parse,
                             R"("median", "mean", "min", "max" or a percentile such as "p95")"),
-      .min = ReadBudget(table, "min"),
-      .max = ReadBudget(table, "max")};
+      .min = ReadQuantity(table, "min"),
+      .max = ReadQuantity(table, "max")};
   if (rule.warn && rule.fail && *rule.warn > *rule.fail) {
     throw table.ErrorAt("warn", "'warn' must not be more than 'fail'");
   }
@@ -80,7 +68,7 @@ Policy::Accept ReadAccept(const TomlTable& table) {
   const std::optional<double> up_to = ReadPercent(table, "up_to");
   if (!up_to) throw table.ErrorAt("up_to", "'up_to' is missing: how many percent are accepted?");
   return {ReadSubjectWithTest(table), *up_to, table.RequiredString("reason"),
-          ReadBudget(table, "from")};
+          ReadQuantity(table, "from")};
 }
 
 void Apply(const Policy::Rule& rule, Limits& limits) {
@@ -99,6 +87,19 @@ bool Subject::Matches(std::string_view test, std::string_view metric,
                       const Labels& of_result) const {
   return (tests.empty() || AnyGlobMatches(tests, test)) &&
          (metrics.empty() || AnyGlobMatches(metrics, metric)) && LabelsMatch(labels, of_result);
+}
+
+Comparison Limits::Compare(std::vector<double> baseline, std::vector<double> candidate,
+                           Better better) const {
+  return {.baseline = std::move(baseline),
+          .candidate = std::move(candidate),
+          .higher_is_better = better == Better::kHigher,
+          .warn_limit = warn / 100,
+          .fail_limit = fail / 100};
+}
+
+bool Policy::Accept::IsHeldAt(double worsening, const Limits& limits) const {
+  return worsening > std::min(limits.fail, up_to / 2);
 }
 
 Policy Policy::Load(const std::string& path) { return From(TomlTable::Load(path)); }

@@ -7,6 +7,8 @@
 
 #include "model/result.h"
 #include "model/runs.h"
+#include "model/units.h"
+#include "stats/evidence.h"
 
 namespace perfstream {
 
@@ -21,12 +23,6 @@ struct Subject {
   bool Matches(std::string_view test, std::string_view metric, const Labels& of_result) const;
 };
 
-// An absolute bound, such as "16.7 ms".
-struct Budget {
-  double value = 0;
-  std::string unit;  // empty for the metric's own
-};
-
 // What applies to one metric of one result.
 struct Limits {
   double warn = 0;  // percent worse
@@ -34,8 +30,15 @@ struct Limits {
   Grade missing = Grade::kFail;
   std::optional<bool> gate;  // unset: as the metric says
   Statistic statistic;
-  std::optional<Budget> min;
-  std::optional<Budget> max;
+  std::optional<Quantity> min;
+  std::optional<Quantity> max;
+
+  // Of a metric that its producer did, or did not, mean to be gated.
+  bool Gates(Better better, bool meant) const {
+    return better != Better::kNeither && gate.value_or(meant);
+  }
+  Comparison Compare(std::vector<double> baseline, std::vector<double> candidate,
+                     Better better) const;
 };
 
 struct Policy {
@@ -46,14 +49,17 @@ struct Policy {
     std::optional<Grade> missing;
     std::optional<bool> gate;
     std::optional<Statistic> statistic;
-    std::optional<Budget> min;
-    std::optional<Budget> max;
+    std::optional<Quantity> min;
+    std::optional<Quantity> max;
   };
   struct Accept {
     Subject subject;
     double up_to = 0;
     std::string reason;
-    std::optional<Budget> from;  // the baseline that it was written against
+    std::optional<Quantity> from;  // the baseline that it was written against
+
+    // Whether a baseline that is so many percent worse than `from` has the slowdown in it.
+    bool IsHeldAt(double worsening, const Limits& limits) const;
   };
   struct Rename {
     std::string from;

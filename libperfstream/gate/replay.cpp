@@ -32,16 +32,11 @@ class Gated {
 
   const Series& series() const { return *series_; }
 
-  bool IsJudged() const {
-    return series_->better != Better::kNeither && limits_.gate.value_or(series_->gated);
-  }
+  bool IsJudged() const { return limits_.Gates(series_->better, series_->gated); }
 
   Comparison At(size_t index, ReplayAgainst against) const {
-    Comparison comparison{.baseline = series_->points[index - 1].runs,
-                          .candidate = series_->points[index].runs,
-                          .higher_is_better = series_->better == Better::kHigher,
-                          .warn_limit = limits_.warn / 100,
-                          .fail_limit = limits_.fail / 100};
+    Comparison comparison = limits_.Compare(series_->points[index - 1].runs,
+                                            series_->points[index].runs, series_->better);
     if (against == ReplayAgainst::kPrevious) return comparison;
     size_t begin = index - 1 - std::min(index - 1, kHistoryCommits);
     for (const Step& step : steps_) {
@@ -70,18 +65,14 @@ class Gated {
 
  private:
   // Not a number if the units do not convert, so that no comparison holds.
-  double InUnit(const Budget& budget) const {
-    if (budget.unit.empty()) return budget.value;
-    return budget.value * ConversionFactor(budget.unit, series_->unit).value_or(NAN);
-  }
+  double InUnit(const Quantity& bound) const { return bound.In(series_->unit).value_or(NAN); }
 
   bool IsAccepted(size_t index, const Evidence& evidence) const {
     const double worse = series_->better == Better::kHigher ? -100 : 100;
     return std::ranges::any_of(accepts_, [&](const Policy::Accept* accept) {
       const double from = accept->from ? InUnit(*accept->from) : values_[index - 1];
       const double held = worse * (values_[index - 1] - from) / std::abs(from);
-      const bool spent = held > std::min(limits_.fail, accept->up_to / 2);
-      return !spent && worse * evidence.change <= accept->up_to;
+      return !accept->IsHeldAt(held, limits_) && worse * evidence.change <= accept->up_to;
     });
   }
 

@@ -11,8 +11,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/summary.h"
-#include "gate/baselines.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -68,7 +67,7 @@ std::set<std::string> PartingKeys(const Entries& entries) {
     const Place* other = first_at.try_emplace(place->moment, place).first->second;
     if (place->moment.empty() || other->point == place->point) continue;
     for (const std::string& key : DifferingKeys(other->labels, place->labels)) {
-      if (!label::IsOfRun(key) && !label::IsOfCode(key)) keys.insert(key);
+      keys.insert(key);
     }
   }
   return keys;
@@ -143,21 +142,21 @@ struct SeriesBuilder::State {
   std::string key;
   size_t arrivals = 0;
 
-  const Place& PlaceOf(const Labels& labels) {
+  const Place& PlaceFor(const Labels& labels) {
     const auto [entry, added] = places.try_emplace(key.assign(labels.bytes()));
     Place& place = entry->second;
     if (!added) return place;
     place = {labels, policy.Machine(labels), PositionOf(labels)};
     place.has_commit = !labels.Get(label::kCommit).empty();
-    place.moment = labels.Get(place.has_commit ? label::kCommit : label::kTime);
+    place.moment = PlaceOf(labels);
     key.assign(place.moment).append(1, '\0').append(labels.WithoutRun().bytes());
     place.point = points.try_emplace(key, points.size()).first->second;
-    place.left_out = !labels.Get(label::kPr).empty() || labels.Get(label::kDirty) == "true";
+    place.left_out = IsUnmerged(labels);
     return place;
   }
 
   void Add(const Result& result) {
-    const Place& place = PlaceOf(result.labels);
+    const Place& place = PlaceFor(result.labels);
     if (place.left_out) return;
     const std::string test = policy.CurrentName(result.test);
     const size_t run = result.run.empty() ? arrivals : std::hash<std::string>()(result.run);

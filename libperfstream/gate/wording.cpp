@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
-#include "gate/baselines.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -89,13 +88,19 @@ std::string DescribeBaseline(const Labels& baseline, const Labels& candidate) {
   }
   std::vector<std::string> parts;
   if (!facts.empty()) parts.push_back("baseline: " + Join(facts, ", "));
+  std::vector<std::string> added;
+  std::vector<std::string> dropped;
   for (const std::string& key : DifferingKeys(baseline, candidate)) {
-    if (label::IsOfRun(key) || label::IsOfCode(key)) continue;
-    const auto shown = [&](const Labels& labels) {
-      return labels.Get(key).empty() ? "unset" : Quote(labels.Get(key));
-    };
-    parts.push_back(fmt::format("{} was {}, is {}", key, shown(baseline), shown(candidate)));
+    const std::string_view was = baseline.Get(key);
+    const std::string_view is = candidate.Get(key);
+    if (was.empty() || is.empty()) {
+      (was.empty() ? added : dropped).push_back(key);
+    } else {
+      parts.push_back(fmt::format("{} was {}, is {}", key, Quote(was), Quote(is)));
+    }
   }
+  if (!added.empty()) parts.push_back("the baseline has no label " + Join(added, ", "));
+  if (!dropped.empty()) parts.push_back("this run has no label " + Join(dropped, ", "));
   return Join(parts, "; ");
 }
 

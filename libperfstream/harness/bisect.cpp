@@ -10,10 +10,9 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "gate/wording.h"
-#include "harness/checkout.h"
 #include "harness/contest.h"
 #include "model/units.h"
-#include "process/program.h"
+#include "process/git.h"
 
 namespace perfstream {
 namespace {
@@ -91,8 +90,8 @@ class Bisector {
   }
 
   Bisection Run() {
-    const std::string older = ResolveCommit(repository_, options_.wishes.revisions[0]);
-    const std::string newer = ResolveCommit(repository_, options_.wishes.revisions[1]);
+    const std::string older = repository_.Require(options_.wishes.revisions[0]);
+    const std::string newer = repository_.Require(options_.wishes.revisions[1]);
     const Commits line = Line(older, newer);
     try {
       whole_ = MeasureEnds(older, newer);
@@ -117,17 +116,15 @@ class Bisector {
 
  private:
   std::string Title(const std::string& commit) const {
-    const auto subject =
-        Git(repository_, {"log", "-1", "--no-show-signature", "--format=%s", commit});
-    return Printable(commit + " " + subject.value_or(""));
+    return Printable(commit + " " +
+                     repository_.Ask({"log", "-1", "--no-show-signature", "--format=%s", commit}));
   }
 
   // From `older` to `newer`, by first parents where those lead there.
   Commits Line(const std::string& older, const std::string& newer) const {
     if (older == newer) throw Error("both ends are the commit {}", Short(older));
     const std::string listing =
-        Git(repository_, {"rev-list", "--ancestry-path", older + ".." + newer, "--parents"})
-            .value_or("");
+        repository_.Ask({"rev-list", "--ancestry-path", older + ".." + newer, "--parents"});
     std::map<std::string_view, std::vector<std::string_view>> parents = {{older, {}}};
     for (const std::string_view row : Split(listing, '\n')) {
       const std::vector<std::string_view> ids = Words(row);
@@ -263,10 +260,8 @@ class Bisector {
 
   // The cause may be on the branch that a merge brought in.
   std::optional<Bisection> SearchBranch(const std::string& before, const std::string& merge) {
-    const std::string parents = Git(repository_, {"rev-parse", merge + "^@"}).value_or("");
-    for (const std::string_view parent : Words(parents)) {
-      const std::string tip(parent);
-      const std::string base = Git(repository_, {"merge-base", before, tip}).value_or(tip);
+    for (const std::string& tip : repository_.ParentsOf(merge)) {
+      const std::string base = repository_.Try({"merge-base", before, tip}).value_or(tip);
       try {
         if (base == tip || !Moves(base, tip, 0.5)) continue;
         Bisection inner = Search(Line(base, tip));
@@ -315,7 +310,7 @@ class Bisector {
 
   const BisectOptions& options_;
   Plan plan_;
-  std::string repository_;
+  Repository repository_;
   int most_runs_;
   Progress progress_;
   Difference whole_;

@@ -1,6 +1,5 @@
 #include "harness/checkout.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -9,11 +8,10 @@
 #include <cerrno>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
-#include "base/io.h"
 #include "base/text.h"
 #include "harness/invocation.h"
-#include "process/program.h"
 #include "process/scratch.h"
 
 namespace perfstream {
@@ -41,15 +39,8 @@ class Lock {
 };
 
 void RemoveUnused(const std::string& cache) {
-  std::vector<std::string> tops;
-  if (DIR* folder = opendir(cache.c_str())) {
-    while (const dirent* entry = readdir(folder)) {
-      const std::string path = cache + "/" + entry->d_name;
-      if (path.ends_with(kStamp)) tops.push_back(path.substr(0, path.size() - kStamp.size()));
-    }
-    closedir(folder);
-  }
-  for (const std::string& top : tops) {
+  for (const std::string& name : ListDirectory(cache, kStamp)) {
+    const std::string top = cache + "/" + name;
     const std::string stamp = top + std::string(kStamp);
     struct stat status = {};
     if (stat(stamp.c_str(), &status) != 0 || Now() - status.st_mtime < kKeepSeconds) continue;
@@ -75,20 +66,10 @@ constexpr const char* kClone = R"sh(
 
 }  // namespace
 
-std::string ResolveCommit(const std::string& repository, const std::string& revision) {
-  const std::optional<std::string> commit = Git(
-      repository, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
-  if (commit) return *commit;
-  const auto shallow = Git(repository, {"rev-parse", "--is-shallow-repository"});
-  if (!shallow) throw Error("git finds no repository at {}", repository);
-  throw Error("there is no commit {} in {}{}", Quote(revision), repository,
-              shallow == "true" ? ", a shallow clone; try 'git fetch --unshallow'" : "");
-}
-
 std::string CachedCheckout(const std::string& repository, const std::string& commit,
                            const std::string& recipe,
                            const std::function<void(const std::string& top)>& build) {
-  const std::string cache = UserDirectory("XDG_CACHE_HOME", ".cache") + "/worktrees";
+  const std::string cache = UserDirectory("XDG_CACHE_HOME", ".cache") + "/checkouts";
   MakeDirectories(cache);
   std::string top = fmt::format("{}/{:.16}-{}", cache, commit, Hex(StableHash(recipe)));
   const std::string stamp = top + std::string(kStamp);

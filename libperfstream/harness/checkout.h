@@ -6,9 +6,6 @@
 
 namespace perfstream {
 
-// The full id. Throws if there is no such commit.
-std::string ResolveCommit(const std::string& repository, const std::string& revision);
-
 // Returns the top of a checkout on which `build` has succeeded, now or earlier with the same
 // `recipe`. If it throws, the checkout is removed. The repository is only read.
 std::string CachedCheckout(const std::string& repository, const std::string& commit,

@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <random>
 
-#include "base/hash.h"
+#include "gate/baselines.h"
 #include "model/merge.h"
-#include "model/runs.h"
-#include "model/units.h"
 
 namespace perfstream {
 namespace {
 
 void Shuffle(std::vector<size_t>& order) {
-  static uint64_t state = StableHash(RandomId());
-  for (size_t left = order.size(); left > 1; --left) {
-    state = StableHash(Hex(state));
-    std::swap(order[left - 1], order[(state >> 16) % left]);
-  }
+  static std::minstd_rand generator{std::random_device()()};
+  std::ranges::shuffle(order, generator);
 }
 
 std::map<std::string, Result> MergedByTest(const std::vector<Result>& results) {
@@ -28,31 +24,19 @@ std::map<std::string, Result> MergedByTest(const std::vector<Result>& results) {
   return merged;
 }
 
-std::vector<double> FiniteRuns(const Result& result, const Metric& metric, Statistic statistic,
-                               double factor) {
-  std::vector<double> values = RunsOf(result, metric, statistic).values;
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  for (double& value : values) value *= factor;
-  return values;
-}
-
 std::optional<Question> Ask(const Result& baseline, const Result& candidate, const Metric& metric,
                             const Policy& policy) {
   const Metric* before = baseline.FindMetric(metric.name);
-  const auto factor =
-      before != nullptr ? ConversionFactor(before->unit, metric.unit) : std::nullopt;
-  if (!factor) return std::nullopt;
+  if (before == nullptr) return std::nullopt;
   const Limits limits = policy.LimitsFor(candidate.test, metric.name, candidate.labels);
   Question question = {
       .test = candidate.test,
       .metric = metric.name,
       .unit = metric.unit,
-      .gated = metric.better != Better::kNeither && limits.gate.value_or(metric.gated),
-      .comparison = {.baseline = FiniteRuns(baseline, *before, limits.statistic, *factor),
-                     .candidate = FiniteRuns(candidate, metric, limits.statistic, 1),
-                     .higher_is_better = metric.better == Better::kHigher,
-                     .warn_limit = limits.warn / 100,
-                     .fail_limit = limits.fail / 100}};
+      .gated = limits.Gates(metric.better, metric.gated),
+      .comparison = limits.Compare(ValuesIn({&baseline, before}, limits.statistic, metric.unit),
+                                   ValuesIn({&candidate, &metric}, limits.statistic, metric.unit),
+                                   metric.better)};
   const Comparison& runs = question.comparison;
   if (runs.baseline.empty() || runs.candidate.empty()) return std::nullopt;
   return question;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/files.h"
 #include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -92,11 +93,11 @@ std::vector<std::string> Invocation::Arguments(const Variables& variables) const
   return ExpandedWords(variables);
 }
 
-void CheckStatus(std::string_view what, int status, int signal, const std::string& log) {
-  if (status == 0) return;
+void CheckExit(std::string_view what, const Exit& exit, const std::string& log) {
+  if (exit.status == 0) return;
   const std::string output = EndOfFile(log);
-  const std::string ending = fmt::format("{} {}", what, Exit{status, signal}.Describe());
-  if (status != kSkipStatus) throw Failure(ending, output);
+  const std::string ending = fmt::format("{} {}", what, exit.Describe());
+  if (exit.status != kSkipStatus) throw Failure(ending, output);
   throw Failure(Trim(output).empty() ? ending : LastLine(output), "", true);
 }
 
@@ -125,9 +126,7 @@ void RunChore(const Invocation& invocation, const Chore& chore) {
     throw Failure(fmt::format("{} timed out after {} s", chore.what, FormatExact(chore.seconds)),
                   EndOfFile(chore.log));
   }
-  if (exit->status > chore.worst_status) {
-    CheckStatus(chore.what, exit->status, exit->signal, chore.log);
-  }
+  if (exit->status > chore.worst_status) CheckExit(chore.what, *exit, chore.log);
 }
 
 std::string UserDirectory(const char* variable, std::string_view fallback) {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "model/labels.h"
-#include "process/interrupt.h"
+#include "process/child.h"
 
 namespace perfstream {
 
@@ -48,8 +48,8 @@ class Failure : public Error {
   bool skip_;
 };
 
-// Throws a Failure unless `status`, from a shell, is 0. Status 77 skips, as in Automake.
-void CheckStatus(std::string_view what, int status, int signal, const std::string& log);
+// Throws a Failure unless the status is 0. Status 77 skips, as in Automake.
+void CheckExit(std::string_view what, const Exit& exit, const std::string& log);
 
 // Untimed work on the host.
 struct Chore {

@@ -1,7 +1,6 @@
 #include "harness/machine.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -10,13 +9,12 @@
 #include <cmath>
 #include <functional>
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "base/io.h"
+#include "base/files.h"
 #include "base/number.h"
-#include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "harness/speed.h"
 #include "model/units.h"
 #include "process/interrupt.h"
 #include "process/provenance.h"
@@ -35,14 +33,6 @@ std::string Fact(const std::string& path) {
   return std::string(Trim(ReadFileIfAny(path).value_or("")));
 }
 
-std::vector<std::string> Paths(const std::string& pattern) {
-  glob_t found = {};
-  glob(pattern.c_str(), 0, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return paths;
-}
-
 double NumberIn(const std::string& text, size_t word) {
   const std::vector<std::string_view> words = Words(text);
   return word < words.size() ? ParseNumber(words[word]).value_or(0) : 0;
@@ -55,8 +45,8 @@ double Kilobytes(const std::string& meminfo, std::string_view key) {
 
 void FindCpuHazards(const std::string& root, std::vector<Hazard>& hazards) {
   const std::string cpu = root + "/sys/devices/system/cpu";
-  for (const std::string& path : Paths(cpu + "/cpu[0-9]*/cpufreq/scaling_governor")) {
-    const std::string governor = Fact(path);
+  for (const std::string& core : ListDirectory(cpu)) {
+    const std::string governor = Fact(cpu + "/" + core + "/cpufreq/scaling_governor");
     if (governor == "performance" || governor == "userspace" || governor.empty()) continue;
     hazards.push_back(
         {"governor",
@@ -84,29 +74,29 @@ void FindCpuHazards(const std::string& root, std::vector<Hazard>& hazards) {
   }
 }
 
-// `work` returns how much it did.
-Speed Repeat(double seconds, const std::function<double()>& work) {
-  constexpr size_t kLeastPieces = 5;
-  constexpr size_t kStealField = 8;
-  const auto ticks = [] {
-    const std::string counters = Fact("/proc/stat").substr(0, 256);
-    double all = 0;
-    for (size_t field = 1; field <= kStealField; ++field) all += NumberIn(counters, field);
-    return std::pair(NumberIn(counters, kStealField), all);
-  };
-  const auto [stolen_before, all_before] = ticks();
-  std::vector<double> costs;
-  for (const double end = MonotonicNow() + seconds;
-       costs.size() < kLeastPieces || MonotonicNow() < end;) {
-    ThrowIfInterrupted();
-    const double start = MonotonicNow();
-    const double amount = work();
-    costs.push_back((MonotonicNow() - start) / amount);
+// The file system and the device that hold a directory.
+std::string DiskOf(const std::string& directory) {
+  const std::string mounts = Fact("/proc/self/mounts");
+  std::string description = "unknown";
+  size_t longest = 0;
+  for (const std::string_view line : Split(mounts, '\n')) {
+    const std::vector<std::string_view> fields = Words(line);  // device, place, type
+    if (fields.size() < 3) continue;
+    const std::string place = fields[1] == "/" ? "/" : ReplaceAll(fields[1], "\\040", " ") + "/";
+    if (place.size() < longest || !(directory + "/").starts_with(place)) continue;
+    longest = place.size();
+    description = fmt::format("{} on {}", fields[2], fields[0]);
   }
-  const auto [stolen, all] = ticks();
-  return {.per_second = 1 / Median(costs),
-          .jitter = 100 * (Percentile(costs, 90) - Percentile(costs, 10)) / Median(costs),
-          .stolen = 100 * (stolen - stolen_before) / std::max(all - all_before, 1.0)};
+  struct stat status = {};
+  stat(directory.c_str(), &status);
+  const auto device =
+      fmt::format("/sys/dev/block/{}:{}", major(status.st_dev), minor(status.st_dev));
+  // A partition's facts are its disk's.
+  const std::string disk = FileExists(device + "/partition") ? device + "/.." : device;
+  if (const std::string model = Fact(disk + "/device/model"); !model.empty()) {
+    description += ", " + model + (Fact(disk + "/queue/rotational") == "1" ? ", rotating" : "");
+  }
+  return description;
 }
 
 void AddMeasuredHazards(const Speed& cpu, const Speed& disk, std::vector<Hazard>& hazards) {
@@ -136,7 +126,9 @@ std::vector<Hazard> FindHazards(const std::string& root) {
     hazards.push_back({"load", fmt::format("Other work is running: the load is {:.1f}.", load),
                        "Find it with top, and stop it or wait for it."});
   }
-  if (std::ranges::any_of(Paths(root + "/sys/class/power_supply/*"), [](const std::string& supply) {
+  const std::string supplies = root + "/sys/class/power_supply/";
+  if (std::ranges::any_of(ListDirectory(supplies), [&](const std::string& name) {
+        const std::string supply = supplies + name;
         // A wireless mouse has a battery too.
         return Fact(supply + "/status") == "Discharging" && Fact(supply + "/scope") != "Device";
       })) {
@@ -164,61 +156,6 @@ std::string Virtualisation(const std::string& root) {
     layers.push_back("a virtual machine" + (vendor.empty() ? "" : " (" + vendor + ")"));
   }
   return layers.empty() ? "none found" : Join(layers, " in ");
-}
-
-std::string DiskOf(const std::string& directory) {
-  const std::string mounts = Fact("/proc/self/mounts");
-  std::string description = "unknown";
-  size_t longest = 0;
-  for (const std::string_view line : Split(mounts, '\n')) {
-    const std::vector<std::string_view> fields = Words(line);  // device, place, type
-    if (fields.size() < 3) continue;
-    const std::string place = fields[1] == "/" ? "/" : ReplaceAll(fields[1], "\\040", " ") + "/";
-    if (place.size() < longest || !(directory + "/").starts_with(place)) continue;
-    longest = place.size();
-    description = fmt::format("{} on {}", fields[2], fields[0]);
-  }
-  struct stat status = {};
-  stat(directory.c_str(), &status);
-  const auto device =
-      fmt::format("/sys/dev/block/{}:{}", major(status.st_dev), minor(status.st_dev));
-  // A partition's facts are its disk's.
-  const std::string disk = FileExists(device + "/partition") ? device + "/.." : device;
-  if (const std::string model = Fact(disk + "/device/model"); !model.empty()) {
-    description += ", " + model + (Fact(disk + "/queue/rotational") == "1" ? ", rotating" : "");
-  }
-  return description;
-}
-
-Speed MeasureCpu(double seconds) {
-  constexpr int kSteps = 4'000'000;
-  volatile uint64_t kept = 1;
-  return Repeat(seconds, [&] {
-    // Each step needs the last, so no compiler or CPU can skip ahead.
-    uint64_t state = kept;
-    for (int step = 0; step < kSteps; ++step)
-      state = (state ^ (state >> 29)) * 0x9e3779b97f4a7c15 + 1;
-    kept = state;
-    return kSteps;
-  });
-}
-
-Speed MeasureDisk(const std::string& directory, double seconds) {
-  std::string block(size_t{1} << 20, '\0');
-  uint64_t state = 1;
-  for (char& byte : block) {
-    state = state * 6364136223846793005 + 1;
-    byte = static_cast<char>(state >> 56);  // Some file systems compress.
-  }
-  const std::string path = directory + "/probe";
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  if (file < 0) throw SystemError("cannot create " + path);
-  const Output closer = Output::ToDescriptor(file, path);
-  return Repeat(seconds, [&] {
-    const ssize_t written = pwrite(file, block.data(), block.size(), 0);
-    if (written <= 0 || fdatasync(file) != 0) throw SystemError("cannot write " + path);
-    return written;
-  });
 }
 
 std::string DescribeMachine(double seconds) {

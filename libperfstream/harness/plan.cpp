@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "process/scratch.h"
 
 namespace perfstream {
 namespace {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "harness/contest.h"

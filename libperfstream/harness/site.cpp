@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/hash.h"
-#include "base/number.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "harness/checkout.h"
 #include "process/program.h"
@@ -16,17 +15,12 @@
 namespace perfstream {
 namespace {
 
-bool HasChanges(const std::string& repository) {
-  const auto status = Git(repository, {"--no-optional-locks", "status", "--porcelain", "-uno"});
-  return !status.value_or("").empty();
-}
-
-std::vector<Label> DirectoryLabels(const std::string& directory) {
-  if (!Git(directory, {"rev-parse", "--verify", "HEAD"})) return {};
+std::vector<Label> DirectoryLabels(const Repository& git) {
+  if (git.Find("HEAD").empty()) return {};
   // What git ignores, such as an old release unpacked there, may be from any commit.
-  if (Git(directory, {"check-ignore", "."})) return {};
-  std::vector<Label> labels = CommitLabels(directory, "HEAD");
-  if (HasChanges(directory)) labels.push_back({std::string(label::kDirty), "true"});
+  if (git.Try({"check-ignore", "."})) return {};
+  std::vector<Label> labels = CommitLabels(git, "HEAD");
+  if (git.HasChanges()) labels.push_back({std::string(label::kDirty), "true"});
   return labels;
 }
 
@@ -40,98 +34,24 @@ std::string RecipeOf(const Version& version, const Suite& suite) {
   return recipe.find("SUITE_DIR") == std::string::npos ? recipe : recipe + '\0' + suite.directory;
 }
 
-std::string LimitOption(std::string_view name, decltype(RLIMIT_NOFILE) resource,
-                        const char* ceiling) {
-  rlimit limit = {};
-  getrlimit(resource, &limit);
-  // Podman refuses more than the kernel could give.
-  const auto most =
-      static_cast<rlim_t>(ParseInteger(ReadFileIfAny(ceiling).value_or("")).value_or(32768));
-  return fmt::format("--ulimit={}={}:{}", name, std::min(limit.rlim_cur, most),
-                     std::min(limit.rlim_max, most));
-}
-
-std::string FindEngine(const std::string& chosen) {
-  for (const std::string& name :
-       chosen.empty() ? std::vector<std::string>{"podman", "docker"} : std::vector{chosen}) {
-    if (const std::optional<std::string> found = FindProgram(name)) return *found;
-  }
-  throw Failure(fmt::format("an image needs {}, which is not installed",
-                            chosen.empty() ? "podman or docker" : chosen));
-}
-
 }  // namespace
-
-// One for all of a version's runs, so that none of them includes its start.
-class Site::Container {
- public:
-  explicit Container(const std::string& engine) : engine_(FindEngine(engine)) {}
-  Container(const Container&) = delete;
-  Container& operator=(const Container&) = delete;
-  ~Container() {
-    if (!name_.empty()) Capture({engine_, "rm", "--force", name_});
-  }
-
-  const std::string& engine() const { return engine_; }
-  const std::string& digest() const { return digest_; }
-
-  bool Find(const std::string& image) {
-    const Captured found = Capture({engine_, "image", "inspect", "--format={{.Id}}", "--", image});
-    std::string_view id = Trim(found.output);
-    Consume(id, "sha256:");
-    digest_ = fmt::format("sha256:{}", id);
-    return found.status == 0;
-  }
-
-  // By digest, since a name may move meanwhile.
-  std::vector<std::string> Launcher(const std::string& scratch, const std::set<std::string>& shown,
-                                    const std::vector<std::string>& options) {
-    name_ = "perfstream-" + RandomId();
-    // Either way, the files that it writes are ours. Podman maps its root to us.
-    const std::string user =
-        engine_.ends_with("podman") ? "0:0" : fmt::format("{}:{}", getuid(), getgid());
-    std::vector<std::string> words = {engine_, "run", "--rm", "--interactive"};
-    words.insert(words.end(),
-                 {"--name=" + name_, "--user=" + user, "--security-opt=label=disable",
-                  "--entrypoint=/perfstream-stopwatch", "--log-driver=none",
-                  fmt::format("--volume={}:/perfstream-stopwatch:ro", Stopwatch::Program()),
-                  fmt::format("--volume={0}:{0}", scratch)});
-    for (const std::string& folder : shown)
-      words.push_back(fmt::format("--volume={0}:{0}:ro", folder));
-    // The same limits and network as the versions on the host have.
-    words.insert(words.end(), {LimitOption("nofile", RLIMIT_NOFILE, "/proc/sys/fs/nr_open"),
-                               LimitOption("nproc", RLIMIT_NPROC, "/proc/sys/kernel/pid_max")});
-    if (std::ranges::none_of(options, [](auto& option) { return option.starts_with("--net"); })) {
-      words.emplace_back("--network=host");
-    }
-    words.insert(words.end(), options.begin(), options.end());
-    words.push_back(digest_);
-    return words;
-  }
-
- private:
-  std::string engine_;
-  std::string digest_;
-  std::string name_;
-};
 
 Site::Site(const Suite& suite, Version version, const Labels& machine)
     : suite_(suite),
       version_(std::move(version)),
       directory_(version_.directory.empty() ? suite.directory : version_.directory),
       labels_(machine.With(label::kVersion, version_.name).With("image", version_.image)) {
+  const Repository git(directory_);
   if (!version_.revision.empty()) {
-    commit_ = ResolveCommit(directory_, version_.revision);
-    labels_ = labels_.With(CommitLabels(directory_, commit_));
-    if (version_.revision == "HEAD" && HasChanges(directory_)) {
+    commit_ = git.Require(version_.revision);
+    labels_ = labels_.With(CommitLabels(git, commit_));
+    if (version_.revision == "HEAD" && git.HasChanges()) {
       Warn("HEAD is measured without the changes that are not committed");
     }
   } else if (!version_.directory.empty() && version_.image.empty()) {
-    labels_ = labels_.With(DirectoryLabels(directory_));
+    labels_ = labels_.With(DirectoryLabels(git));
   }
 }
-
-Site::~Site() = default;
 
 void Site::Start(Progress& progress) {
   if (!IsDirectory(directory_)) throw Failure("there is no directory " + directory_);

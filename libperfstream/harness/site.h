@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/container.h"
 #include "harness/progress.h"
 #include "harness/stopwatch.h"
 #include "harness/suite.h"
@@ -16,7 +17,6 @@ class Site {
  public:
   // Throws at a revision that does not exist, and does nothing slow.
   Site(const Suite& suite, Version version, const Labels& machine);
-  ~Site();
 
   void Start(Progress& progress);  // Throws Failure.
 
@@ -32,8 +32,6 @@ class Site {
   Timing Time(const Job& job) { return stopwatch_->Time(job); }
 
  private:
-  class Container;
-
   void Build(Progress& progress);
   void FindImage(Progress& progress);
   void FindPath();

@@ -7,10 +7,10 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/files.h"
 #include "base/number.h"
 #include "harness/stopwatch/protocol.h"
 #include "process/program.h"
-#include "process/scratch.h"
 
 namespace perfstream {
 namespace {
@@ -59,8 +59,7 @@ void Check(const Job& job, const Reply& reply) {
     case Reply::kTooMuchOutput:
       throw Failure(job.what + " wrote more than 1 GiB", EndOfFile(log));
     case Reply::kEnded:
-      const int signal = WIFSIGNALED(reply.code) ? WTERMSIG(reply.code) : 0;
-      CheckStatus(job.what, signal != 0 ? 128 + signal : WEXITSTATUS(reply.code), signal, log);
+      CheckExit(job.what, Exit::OfWaitStatus(reply.code), log);
   }
 }
 

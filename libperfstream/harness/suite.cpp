@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/io.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "config/toml.h"
-#include "process/scratch.h"
 
 namespace perfstream {
 namespace {
@@ -66,12 +65,6 @@ std::vector<Parameter> ReadParameters(const TomlTable& table) {
   return parameters;
 }
 
-Cache ReadCache(const TomlTable& table, const std::string& word) {
-  if (Lower(word) == "cold") return Cache::kCold;
-  if (Lower(word) == "warm") return Cache::kWarm;
-  throw table.ErrorAt("cache", "'cache' must be \"cold\" or \"warm\", not " + Quote(word));
-}
-
 Test ReadTestKeys(const TomlTable& table, Test test) {
   if (const auto given = table.Table("parameters")) test.parameters = ReadParameters(*given);
   Read(table, "prepare", test.prepare);
@@ -79,7 +72,7 @@ Test ReadTestKeys(const TomlTable& table, Test test) {
   Read(table, "adapter", test.adapter);
   Read(table, "output", test.output);
   Read(table, "start_in", test.start_in);
-  if (const auto word = table.String("cache")) test.cache = ReadCache(table, *word);
+  if (const auto cache = table.Choice<Cache>("cache", {"cold", "warm"})) test.cache = *cache;
   if (table.Has("gate")) test.gate = table.Texts("gate");
   if (const auto runs = ReadCount(table, "runs", 1)) test.runs = runs;
   test.warmups = ReadCount(table, "warmups", 0).value_or(test.warmups);
@@ -175,10 +168,8 @@ std::string ParameterProblem(const Parameter& parameter) {
 Suite Suite::Load(const std::string& path) {
   const TomlTable file = TomlTable::Load(path);
   file.AllowOnly(Plus({"name", "env", "version", "test"}, Plus(kTestKeys, kVersionKeys)));
-  const size_t slash = path.rfind('/');
-  const std::string base = path.substr(slash + 1);
-  Suite suite = {.name = ValidUtf8(base.substr(0, base.rfind('.'))),
-                 .directory = AbsolutePath(path.substr(0, slash + 1) + "."),
+  Suite suite = {.name = ValidUtf8(FileStem(path)),
+                 .directory = AbsolutePath(DirectoryOf(path)),
                  .env = ReadEnv(file),
                  .defaults = ReadVersionKeys(file, {})};
   Read(file, "name", suite.name);

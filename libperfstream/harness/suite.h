@@ -36,7 +36,7 @@ struct Parameter {
   std::vector<std::string> values;
 };
 
-enum class Cache { kUsers, kCold, kWarm };
+enum class Cache { kCold, kWarm, kUsers };
 
 struct Test {
   std::string name;

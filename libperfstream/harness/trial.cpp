@@ -1,6 +1,5 @@
 #include "harness/trial.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,11 +7,12 @@
 #include <utility>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/stream.h"
 #include "model/units.h"
 
@@ -21,29 +21,15 @@ namespace {
 
 constexpr double kValgrindSlowdown = 50;
 
-// Nothing if there is no such directory.
-std::optional<std::vector<std::string>> Entries(const std::string& directory, size_t most) {
-  DIR* folder = opendir(directory.c_str());
-  if (folder == nullptr) return std::nullopt;
-  std::vector<std::string> names;
-  for (const dirent* entry = nullptr;
-       names.size() < most && (entry = readdir(folder)) != nullptr;) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  closedir(folder);
-  return names;
-}
-
 void MakeEmpty(const std::string& directory) {
-  if (const auto entries = Entries(directory, 1); entries && entries->empty()) return;
+  if (IsEmptyDirectory(directory)) return;
   if (!RemoveTree(directory)) throw Failure("cannot remove what the last run left in " + directory);
   MakeDirectories(directory);
 }
 
 double TotalOfProfiles(const std::string& directory) {
   double total = 0;
-  for (const auto& name : Entries(directory, SIZE_MAX).value_or(std::vector<std::string>{})) {
+  for (const std::string& name : ListDirectory(directory)) {
     Input input = Input::Open(directory + "/" + name);
     LineReader lines(input);
     for (std::string_view line; lines.Next(line);) {

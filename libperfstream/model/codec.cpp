@@ -206,7 +206,7 @@ void EncodeResult(const Result& result, std::string& bytes) {
     if (verdict) Put(*verdict, *out.mutable_metrics(i)->mutable_verdict());
   }
   if (result.role != Role::kCandidate) out.set_role(static_cast<wire::Role>(result.role));
-  for (const std::string& part : result.parts) out.add_parts(part);
+  for (size_t i = 0; i < result.parts.size(); ++i) *out.add_parts() = result.parts[i];
   if (result.scope) Put(*result.scope, *out.mutable_scope());
   Serialize(out, result, bytes);
 }
@@ -236,7 +236,8 @@ void DecodeResult(std::string_view bytes, Result& result) {
   result.role = static_cast<Role>(in.role());
   result.metrics.resize(in.metrics_size());
   for (int i = 0; i < in.metrics_size(); ++i) Take(in.metrics(i), result.metrics[i]);
-  result.parts.assign(in.parts().begin(), in.parts().end());
+  result.parts.clear();
+  for (const std::string& part : in.parts()) result.parts.push_back(part);
   if (!in.route().empty()) result.envelope.route = in.route();
   result.scope = TakeIf(in.has_scope(), in.scope());
   result.unknown_fields = in.unknown_fields();

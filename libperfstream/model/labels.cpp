@@ -1,6 +1,7 @@
 #include "model/labels.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -17,6 +18,9 @@ struct Labels::Data {
   // Set only where there are labels of both kinds.
   Labels of_run;
   Labels without_run;
+  // Made when it is first asked for, and only where there are labels of the code.
+  mutable std::once_flag configuration_made;
+  mutable Labels configuration;
 };
 
 namespace label {
@@ -29,6 +33,8 @@ bool IsOfCode(std::string_view key) {
   return key == kCommit || key == kCommitTime || key == kCommitDepth || key == kBranch ||
          key == kDirty || key == kPr || key == kPrHead || key == kPrBase || key == kPrTarget;
 }
+
+bool IsOfConfiguration(std::string_view key) { return !IsOfRun(key) && !IsOfCode(key); }
 
 }  // namespace label
 
@@ -123,13 +129,45 @@ Labels Labels::WithoutRun() const {
 }
 
 Labels Labels::Configuration() const {
-  return WithoutRun().Filtered([](std::string_view key) { return !label::IsOfCode(key); });
+  Labels rest = WithoutRun();
+  if (std::ranges::none_of(rest.all(), label::IsOfCode, &Label::key)) return rest;
+  const Data& data = *rest.data_;
+  std::call_once(data.configuration_made,
+                 [&] { data.configuration = rest.Filtered(label::IsOfConfiguration); });
+  return data.configuration;
 }
 
 std::string Labels::ToString() const {
   std::vector<std::string> pairs;
   for (const Label& label : all()) pairs.push_back(label.key + "=" + label.value);
   return Join(pairs, " ");
+}
+
+std::vector<std::string> DifferingKeys(const Labels& first, const Labels& second) {
+  std::vector<std::string> keys;
+  if (first == second) return keys;
+  for (const Label& label : first.all()) {
+    if (second.Get(label.key) != label.value) keys.push_back(label.key);
+  }
+  for (const Label& label : second.all()) {
+    if (first.Get(label.key).empty()) keys.push_back(label.key);
+  }
+  std::erase_if(keys, [](const std::string& key) { return !label::IsOfConfiguration(key); });
+  return keys;
+}
+
+std::string_view PlaceOf(const Labels& labels) {
+  const std::string_view commit = labels.Get(label::kCommit);
+  return commit.empty() ? labels.Get(label::kTime) : commit;
+}
+
+std::string_view HeadOf(const Labels& labels) {
+  const std::string_view head = labels.Get(label::kPrHead);
+  return head.empty() ? labels.Get(label::kCommit) : head;
+}
+
+bool IsUnmerged(const Labels& labels) {
+  return !labels.Get(label::kPr).empty() || labels.Get(label::kDirty) == "true";
 }
 
 std::string LabelKey(std::string_view name) {

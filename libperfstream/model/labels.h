@@ -39,6 +39,7 @@ constexpr std::string_view kRepository = "repository";  // its web address
 
 bool IsOfRun(std::string_view key);
 bool IsOfCode(std::string_view key);
+bool IsOfConfiguration(std::string_view key);  // neither
 }  // namespace label
 
 // An immutable set, sorted by key. Copying and comparing are cheap and building is not, so build
@@ -64,7 +65,7 @@ class Labels {
   // The labels that are of the run, and the rest. Both are ready-made.
   Labels OfRun() const;
   Labels WithoutRun() const;
-  // Those neither of the run nor of the code.
+  // Those neither of the run nor of the code. They last as long as these do.
   Labels Configuration() const;
 
   std::string ToString() const;  // "host=mac-1 llvm=20"
@@ -78,6 +79,15 @@ class Labels {
 
   std::shared_ptr<const Data> data_;
 };
+
+// The keys of the configuration whose values differ.
+std::vector<std::string> DifferingKeys(const Labels& first, const Labels& second);
+// Where a result stands in a history: at its commit, or without one, at its time.
+std::string_view PlaceOf(const Labels& labels);
+// The commit that was pushed. Bots each make a trial merge of their own, so only it names a push.
+std::string_view HeadOf(const Labels& labels);
+// Of a pull request or of uncommitted changes, and so no part of any history.
+bool IsUnmerged(const Labels& labels);
 
 // Turns a tool's own name for a fact into a valid key: "cpu.model name" gives "cpu_model_name".
 std::string LabelKey(std::string_view name);

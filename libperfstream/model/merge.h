@@ -11,12 +11,6 @@
 
 namespace perfstream {
 
-// Calls `visit` with each result that was merged, whole again, or with `result` if it is single.
-void ForEachPart(const Result& result, const std::function<void(const Result&)>& visit);
-
-// Edits each part, dropping those for which `edit` returns false. False if none is left.
-bool EditParts(Result& result, const std::function<bool(Result&)>& edit);
-
 // Merges the successful results that share a test, a role and all labels but those of the run.
 // Copies of one result count once.
 class Merger {
@@ -37,5 +31,8 @@ class Merger {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+class ResultReader;
+std::vector<Result> ReadMerged(ResultReader& in);
 
 }  // namespace perfstream

@@ -39,7 +39,7 @@ void DecodeWithParts(std::string_view bytes, Result& result) {
   if (result.parts.empty()) return;
   // Checked now, so that no later step meets damage.
   Result part;
-  for (const std::string& encoded : result.parts) DecodeResult(encoded, part);
+  for (size_t i = 0; i < result.parts.size(); ++i) DecodeResult(result.parts[i], part);
 }
 
 void ToResult(subunit::TestRecord& record, Result& result) {

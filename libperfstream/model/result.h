@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/packed_strings.h"
 #include "model/labels.h"
 #include "subunit/test_record.h"
 
@@ -111,7 +112,7 @@ struct Scope {
 };
 
 // Also stands for a marker, an error test, another tool's test, or several merged results. Code
-// that wants single results calls ForEachPart (model/merge.h).
+// that wants single results calls ForEachPart (model/parts.h).
 struct Result {
   std::string test;
   Status status = Status::kSuccess;
@@ -123,7 +124,7 @@ struct Result {
   std::string suite;
   std::string origin;
   Role role = Role::kCandidate;
-  std::vector<std::string> parts;
+  PackedStrings parts;
   std::shared_ptr<const Scope> scope;
   subunit::Envelope envelope;  // without the attachments and tag that the fields above stand for
   std::string unknown_fields;

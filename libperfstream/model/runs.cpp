@@ -15,6 +15,7 @@ namespace perfstream {
 namespace {
 
 double ValueOfSamples(std::span<const double> samples, Statistic statistic) {
+  if (samples.size() == 1) return std::isfinite(samples[0]) ? samples[0] : NAN;
   if (!std::all_of(samples.begin(), samples.end(), [](double x) { return std::isfinite(x); })) {
     return NAN;
   }
@@ -61,8 +62,8 @@ RunPool PoolOf(const Result& result, const Metric& metric) {
   RunPool pool;
   if (result.parts.empty()) pool.Add(result.run, metric, 1);
   Result part;
-  for (const std::string& encoded : result.parts) {
-    DecodeResult(encoded, part);
+  for (size_t i = 0; i < result.parts.size(); ++i) {
+    DecodeResult(result.parts[i], part);
     for (const Metric& own : part.metrics) {
       if (own.name != metric.name) continue;
       pool.Add(part.run, own, ConversionFactor(own.unit, metric.unit).value_or(NAN));

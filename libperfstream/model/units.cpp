@@ -110,6 +110,24 @@ std::optional<double> ConversionFactor(std::string_view from, std::string_view t
   return factor;
 }
 
+std::optional<Quantity> Quantity::Parse(std::string_view text) {
+  text = Trim(text);
+  // The longest start that is a number, so that the e of "5 elems" goes with the unit.
+  for (size_t end = std::min(text.find_first_not_of("0123456789+-.eE"), text.size()); end > 0;
+       --end) {
+    const std::optional<double> value = ParseNumber(text.substr(0, end));
+    const std::string unit(Trim(ReplaceAll(text.substr(end), "\u00a0", " ")));
+    if (value && !unit.starts_with(',')) return Quantity{*value, unit};
+    if (value) break;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> Quantity::In(std::string_view wanted) const {
+  const std::optional<double> factor = unit.empty() ? 1 : ConversionFactor(unit, wanted);
+  return factor ? std::optional(value * *factor) : std::nullopt;
+}
+
 std::optional<Better> NaturalDirection(std::string_view unit) {
   const std::string name = ToBaseUnit(unit).name;
   if (Numerator(name) == "s") return Better::kLower;
@@ -119,7 +137,10 @@ std::optional<Better> NaturalDirection(std::string_view unit) {
 }
 
 Metric MakeMetric(std::string name, std::string unit, std::vector<double> samples) {
-  const Better better = NaturalDirection(unit).value_or(Better::kLower);
+  // Row after row has the same unit.
+  thread_local std::string latest;
+  thread_local Better better = Better::kLower;
+  if (unit != latest) better = NaturalDirection(latest = unit).value_or(Better::kLower);
   return {std::move(name), std::move(unit), better, std::move(samples)};
 }
 

@@ -20,6 +20,16 @@ BaseUnit ToBaseUnit(std::string_view unit);
 // What to multiply by, or nothing if the units do not convert.
 std::optional<double> ConversionFactor(std::string_view from, std::string_view to);
 
+// Such as "16.7 ms".
+struct Quantity {
+  double value = 0;
+  std::string unit;
+
+  static std::optional<Quantity> Parse(std::string_view text);
+  // Nothing if the units do not convert. Without a unit of its own, it is in any.
+  std::optional<double> In(std::string_view wanted) const;
+};
+
 // Higher for rates, lower for times and sizes, nothing for others.
 std::optional<Better> NaturalDirection(std::string_view unit);
 

@@ -131,9 +131,12 @@ pid_t Spawn(const ChildOptions& options, std::vector<int>& pipes) {
   throw Error("cannot run {}{}: {}", program, place, std::strerror(cause));
 }
 
-double Seconds(timeval time) { return static_cast<double>(time.tv_sec) + 1e-6 * time.tv_usec; }
-
 }  // namespace
+
+Exit Exit::OfWaitStatus(int status) {
+  if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
+  return {WEXITSTATUS(status)};
+}
 
 std::string Exit::Describe() const {
   if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
@@ -162,7 +165,6 @@ void Child::CloseDescriptors() {
 }
 
 int Child::TakePipe(int stream) { return std::exchange(pipes_.at(stream), -1); }
-Output Child::TakeInput() { return Output::ToDescriptor(TakePipe(0), "the input of " + name_); }
 Input Child::TakeOutput() { return Input::FromDescriptor(TakePipe(1), "the output of " + name_); }
 
 // Leaves it a zombie, so that its id cannot be reused while we signal its group.
@@ -174,14 +176,8 @@ bool Child::HasEnded(bool block) const {
 
 Exit Child::Collect() {
   int status = 0;
-  rusage usage = {};
-  const bool known = TEMP_FAILURE_RETRY(wait4(pid_, &status, 0, &usage)) == pid_;
-  Exit& ended = exit_.emplace();
-  ended.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  ended.status = !known ? 127 : ended.signal != 0 ? 128 + ended.signal : WEXITSTATUS(status);
-  ended.cpu_seconds = Seconds(usage.ru_utime) + Seconds(usage.ru_stime);
-  ended.peak_bytes = 1024.0 * static_cast<double>(usage.ru_maxrss);
-  return ended;
+  const bool known = TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0)) == pid_;
+  return exit_.emplace(known ? Exit::OfWaitStatus(status) : Exit{127});
 }
 
 Exit Child::Reap() {
@@ -221,20 +217,6 @@ Exit Child::Stop(double grace) {
 
 void Child::Signal(int signal) const {
   if (!exit_) kill(-pid_, signal);
-}
-
-std::string EndOfFile(const std::string& path, size_t bytes) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return "";
-  const off_t start =
-      std::max<off_t>(0, lseek(descriptor, 0, SEEK_END) - static_cast<off_t>(bytes));
-  std::string text(bytes, '\0');
-  text.resize(std::max<ssize_t>(0, pread(descriptor, text.data(), bytes, start)));
-  close(descriptor);
-  if (const size_t line_end = text.find('\n'); start > 0 && line_end < text.size() / 2) {
-    text.erase(0, line_end + 1);
-  }
-  return ValidUtf8(text);
 }
 
 }  // namespace perfstream

@@ -39,9 +39,8 @@ struct ChildOptions {
 struct Exit {
   int status = 0;  // as a shell gives it: 128 + N after signal N
   int signal = 0;
-  // Of the child and the descendants that it waited for.
-  double cpu_seconds = 0;
-  double peak_bytes = 0;
+
+  static Exit OfWaitStatus(int status);
 
   // "exited with status 3", "was killed by signal 11 (Segmentation fault)".
   std::string Describe() const;
@@ -58,8 +57,7 @@ class Child {
 
   int pid() const { return pid_; }
 
-  // Our end of a Redirect::Pipe, once.
-  Output TakeInput();
+  // Our end of the output's Redirect::Pipe, once.
   Input TakeOutput();
   // The same as a descriptor, for the child's stream 0, 1 or 2. The caller closes it.
   int TakePipe(int stream);
@@ -85,8 +83,5 @@ class Child {
   std::vector<int> pipes_ = {-1, -1, -1};
   std::optional<Exit> exit_;
 };
-
-// The last lines of a log as valid UTF-8, at most `bytes` of them. Empty if there is no such file.
-std::string EndOfFile(const std::string& path, size_t bytes = 8192);
 
 }  // namespace perfstream

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "formats/json.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/io.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "process/ci.h"
 #include "process/provenance.h"

@@ -9,15 +9,13 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "process/child.h"
-#include "process/scratch.h"
 
 namespace perfstream {
 namespace {
-
-std::string Parent(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
 bool IsProgram(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && !IsDirectory(path);
@@ -45,9 +43,9 @@ void Drain(pollfd& stream, std::string& text) {
 
 }  // namespace
 
-std::string ProgramDirectory() { return Parent(AbsolutePath("/proc/self/exe")); }
+std::string ProgramDirectory() { return DirectoryOf(AbsolutePath("/proc/self/exe")); }
 
-std::string DataDirectory() { return Parent(ProgramDirectory()) + "/share/perfstream"; }
+std::string DataDirectory() { return DirectoryOf(ProgramDirectory()) + "/share/perfstream"; }
 
 std::optional<std::string> FindOnPath(const std::string& name, std::string_view directories) {
   for (const std::string_view directory : Split(directories, ':')) {
@@ -115,13 +113,6 @@ Captured Capture(const std::vector<std::string>& arguments, std::string_view inp
   }
   captured.status = child->Reap().status;
   return captured;
-}
-
-std::optional<std::string> Git(const std::string& directory, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {"git", "-C", directory});
-  const Captured git = Capture(arguments);
-  if (git.status != 0) return std::nullopt;
-  return std::string(Trim(git.output));
 }
 
 }  // namespace perfstream

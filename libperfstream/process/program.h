@@ -32,7 +32,4 @@ struct Captured {
 // Runs a program found by FindProgram to its end, without a shell, feeding it `input`.
 Captured Capture(const std::vector<std::string>& arguments, std::string_view input = {});
 
-// The trimmed output of `git -C DIRECTORY ARGUMENTS...`, or nothing if it fails.
-std::optional<std::string> Git(const std::string& directory, std::vector<std::string> arguments);
-
 }  // namespace perfstream

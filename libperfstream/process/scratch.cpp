@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/io.h"
 
 namespace perfstream {
@@ -37,25 +38,18 @@ bool RemoveAt(int parent, const char* name) {
 
 bool RemoveTree(const std::string& path) { return RemoveAt(AT_FDCWD, path.c_str()); }
 
-TemporaryDirectory::TemporaryDirectory(std::string_view prefix) {
+std::string TemporaryRoot() {
   const std::string chosen = Environment("TMPDIR");
-  const std::string parent = AbsolutePath(chosen.empty() ? "/tmp" : chosen);
-  path_ = fmt::format("{}/{}-XXXXXX", parent, prefix);
+  return chosen.empty() ? "/tmp" : chosen;
+}
+
+TemporaryDirectory::TemporaryDirectory(std::string_view prefix, const std::string& parent)
+    : path_(fmt::format("{}/{}-XXXXXX", AbsolutePath(parent), prefix)) {
   if (mkdtemp(path_.data()) == nullptr) throw SystemError("cannot make a directory in " + parent);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   if (!RemoveTree(path_)) Warn("cannot remove " + path_);
-}
-
-std::string AbsolutePath(const std::string& path) {
-  std::array<char, PATH_MAX> buffer = {};
-  if (realpath(path.c_str(), buffer.data()) != nullptr) return buffer.data();
-  if (path.starts_with('/')) return path;
-  if (getcwd(buffer.data(), buffer.size()) == nullptr) {
-    throw SystemError("cannot find the current directory");
-  }
-  return fmt::format("{}/{}", buffer.data(), path);
 }
 
 }  // namespace perfstream

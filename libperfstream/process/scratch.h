@@ -9,10 +9,13 @@ namespace perfstream {
 // Removes read-only folders too, and never follows a link. False if something is left.
 bool RemoveTree(const std::string& path);
 
-// Private to the user, under $TMPDIR or /tmp, and removed with all that it holds.
+std::string TemporaryRoot();  // $TMPDIR, or /tmp
+
+// Private to the user, and removed with all that it holds.
 class TemporaryDirectory {
  public:
-  explicit TemporaryDirectory(std::string_view prefix = "perfstream");
+  explicit TemporaryDirectory(std::string_view prefix = "perfstream",
+                              const std::string& parent = TemporaryRoot());
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
   ~TemporaryDirectory();
@@ -22,8 +25,5 @@ class TemporaryDirectory {
  private:
   std::string path_;
 };
-
-// From the root, with the links resolved if it exists.
-std::string AbsolutePath(const std::string& path);
 
 }  // namespace perfstream

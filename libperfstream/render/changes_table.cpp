@@ -43,12 +43,6 @@ std::string Range(const Change& change) {
                      commits);
 }
 
-Tone ToneOf(const Change& change) {
-  if (!change.step.stands) return Tone::kFaint;
-  if (change.IsWorse()) return change.step.provisional ? Tone::kWarning : Tone::kBad;
-  return change.IsBetter() ? Tone::kGood : Tone::kPlain;
-}
-
 Grid GridForPeople(const Groups& groups) {
   Grid grid{.columns = {{"commit"},
                         {"test"},
@@ -168,6 +162,12 @@ std::string RenderChanges(std::span<const Series> series, Format format, const S
   const std::string table =
       groups.empty() ? "" : RenderGrid(GridForPeople(groups), format, screen) + "\n";
   return table + SummaryLine(groups, series);
+}
+
+Tone ToneOf(const Change& change) {
+  if (!change.step.stands) return Tone::kFaint;
+  if (change.IsWorse()) return change.step.provisional ? Tone::kWarning : Tone::kBad;
+  return change.IsBetter() ? Tone::kGood : Tone::kPlain;
 }
 
 }  // namespace perfstream

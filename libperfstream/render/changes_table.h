@@ -15,4 +15,6 @@ std::string RenderChanges(std::span<const Series> series, Format format, const S
 // A point's commit, shortened if it is a hash, or else its time.
 std::string ShortPlace(const Point& point);
 
+Tone ToneOf(const Change& change);
+
 }  // namespace perfstream

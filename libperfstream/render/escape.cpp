@@ -31,17 +31,9 @@ bool StartsReference(std::string_view text, size_t at) {
 }  // namespace
 
 std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : IsUtf8(text) ? std::string(text) : ValidUtf8(text)) {
-    if (c == '"' || c == '\\' || c == '\n') {
-      quoted.append(1, '\\').append(1, c == '\n' ? 'n' : c);
-    } else if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') {
-      quoted += fmt::format("\\u{:04x}", c);
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted + '"';
+  std::string quoted;
+  AppendQuoted(text, quoted);
+  return quoted;
 }
 
 std::string JsonNumber(double value) {
@@ -108,12 +100,6 @@ std::string CsvField(std::string_view text) {
   if (!start.empty() && IsOneOf(start[0], "=+-@") && !ParseNumber(field)) field.insert(0, "'");
   if (field.find_first_of(",;\"\n\t") == field.npos) return field;
   return '"' + ReplaceAll(field, "\"", "\"\"") + '"';
-}
-
-std::string ShellWord(std::string_view text) {
-  const auto safe = [](char c) { return IsAlphanumeric(c) || IsOneOf(c, "%+,-./:=@_"); };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), safe)) return std::string(text);
-  return '\'' + ReplaceAll(text, "'", R"('\'')") + '\'';
 }
 
 }  // namespace perfstream

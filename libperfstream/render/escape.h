@@ -22,7 +22,4 @@ std::string MarkdownBlock(std::string_view text, std::string_view language = "")
 // Quoted where needed. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string CsvField(std::string_view text);
 
-// One word for a POSIX shell.
-std::string ShellWord(std::string_view text);
-
 }  // namespace perfstream

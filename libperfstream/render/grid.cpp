@@ -127,22 +127,13 @@ std::string RenderCsv(const Grid& grid) {
   return out;
 }
 
-std::string JsonOf(const Cell& cell) {
-  if (cell.type == Cell::kNull) return "null";
-  const std::optional<double> number =
-      cell.type == Cell::kNumber ? ParseNumber(cell.text) : std::nullopt;
-  if (!number) return JsonString(cell.text);
-  const std::optional<int64_t> integer = ParseInteger(cell.text);
-  return integer ? std::to_string(*integer) : JsonNumber(*number);
-}
-
 std::string RenderJson(const Grid& grid) {
   std::string out;
   for (const std::vector<Cell>& row : grid.rows) {
     out += '{';
     for (size_t i = 0; i < row.size(); ++i) {
       out += fmt::format("{}{}: {}", i > 0 ? ", " : "", JsonString(grid.columns[i].title),
-                         JsonOf(row[i]));
+                         CellJson(row[i]));
     }
     out += "}\n";
   }
@@ -150,15 +141,6 @@ std::string RenderJson(const Grid& grid) {
 }
 
 }  // namespace
-
-Format ParseFormat(std::string_view word, const std::vector<Format>& allowed) {
-  constexpr const char* kNames[] = {"text", "markdown", "csv", "json", "junit"};
-  std::vector<std::string> names;
-  for (const Format format : allowed) {
-    if (names.emplace_back(kNames[static_cast<int>(format)]) == Lower(word)) return format;
-  }
-  throw Error("--format takes {}, not {}", Join(names, "|"), Quote(word));
-}
 
 Screen Screen::OfStandardOutput() {
   Screen screen;
@@ -203,6 +185,16 @@ std::string RenderGrid(const Grid& grid, Format format, const Screen& screen) {
     default:
       return RenderText(grid, screen);
   }
+}
+
+std::string CellJson(const Cell& cell) {
+  if (cell.type == Cell::kNull) return "null";
+  const std::optional<double> number =
+      cell.type == Cell::kNumber ? ParseNumber(cell.text) : std::nullopt;
+  if (!number) return JsonString(cell.text);
+  // An integer may have more digits than a double.
+  const std::optional<int64_t> integer = ParseInteger(cell.text);
+  return integer ? std::to_string(*integer) : JsonNumber(*number);
 }
 
 }  // namespace perfstream

@@ -10,11 +10,6 @@ namespace perfstream {
 
 enum class Format { kText, kMarkdown, kCsv, kJson, kJunit };
 
-// Throws unless `word` names one of `allowed`.
-Format ParseFormat(std::string_view word,
-                   const std::vector<Format>& allowed = {Format::kText, Format::kMarkdown,
-                                                         Format::kCsv, Format::kJson});
-
 struct Screen {
   size_t width = 0;  // 0 for no limit
   bool terminal = false;
@@ -36,6 +31,7 @@ struct Cell {
 
 // At full precision; null without a value.
 Cell NumberCell(std::optional<double> value);
+std::string CellJson(const Cell& cell);
 
 struct Column {
   std::string title;

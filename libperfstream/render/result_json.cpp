@@ -10,20 +10,28 @@ namespace {
 // Leaves out members that are empty.
 class Object {
  public:
+  explicit Object(size_t likely_size = 256) { text_.reserve(likely_size); }
+
   Object& Raw(std::string_view key, std::string_view json) {
-    if (json.empty()) return *this;
-    text_.append(text_.size() > 1 ? ", " : "").append(JsonString(key)).append(": ").append(json);
+    if (!json.empty()) Start(key) += json;
     return *this;
   }
   Object& Text(std::string_view key, std::string_view text) {
-    return Raw(key, text.empty() ? "" : JsonString(text));
+    if (!text.empty()) AppendQuoted(text, Start(key));
+    return *this;
   }
   Object& Number(std::string_view key, std::optional<double> number) {
-    return Raw(key, number ? JsonNumber(*number) : "");
+    return number ? Raw(key, JsonNumber(*number)) : *this;
   }
-  std::string Close() const { return text_ + "}"; }
+  std::string Close() { return std::move(text_ += '}'); }
 
  private:
+  std::string& Start(std::string_view key) {
+    if (text_.size() > 1) text_ += ", ";
+    AppendQuoted(key, text_);
+    return text_ += ": ";
+  }
+
   std::string text_ = "{";
 };
 
@@ -90,7 +98,11 @@ std::string LabelsJson(const Labels& labels) {
 }
 
 std::string ResultJson(const Result& result) {
-  return Object()
+  // A run's results share their labels.
+  thread_local Labels labels;
+  thread_local std::string labels_json = LabelsJson(labels);
+  if (labels != result.labels) labels_json = LabelsJson(labels = result.labels);
+  return Object(512 + labels_json.size())
              .Raw("test", JsonString(result.test))
              .Text("status", Name(result.status))
              .Text("reason", result.MeasurementFailed() ? FailureText(result) : result.reason)
@@ -99,7 +111,7 @@ std::string ResultJson(const Result& result) {
              .Text("suite", result.suite)
              .Text("origin", result.origin)
              .Text("role", result.role == Role::kCandidate ? "" : Name(result.role))
-             .Raw("labels", LabelsJson(result.labels))
+             .Raw("labels", labels_json)
              .Raw("tags", List(result.envelope.tags, JsonString))
              .Raw("metrics", result.metrics.empty() ? "[]" : List(result.metrics, MetricJson))
              .Close() +

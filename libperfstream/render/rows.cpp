@@ -8,9 +8,11 @@
 #include <set>
 #include <unordered_set>
 
+#include "base/error.h"
 #include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
+#include "gate/wording.h"
 
 namespace perfstream {
 namespace {
@@ -202,6 +204,15 @@ std::vector<std::string> DistinguishingKeys(const std::vector<Row>& rows, std::s
 std::string FormatInterval(const Verdict& verdict) {
   if (!verdict.low || !verdict.high) return "";
   return FormatChange(*verdict.low) + " to " + FormatChange(*verdict.high);
+}
+
+std::string LabelText(const Labels& labels, const std::vector<std::string>& keys) {
+  std::vector<std::string> pairs;
+  for (const std::string& key : keys) {
+    const std::string_view value = labels.Get(key);
+    if (!value.empty()) pairs.push_back(fmt::format("{}={}", key, ShortCommit(value)));
+  }
+  return Join(pairs, " ");
 }
 
 }  // namespace perfstream

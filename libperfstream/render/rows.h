@@ -47,4 +47,7 @@ std::vector<std::string> DistinguishingKeys(const std::vector<Row>& rows,
 // "+5.1% to +9.4%", or nothing if the noise is unknown.
 std::string FormatInterval(const Verdict& verdict);
 
+// "host=mac-1 llvm=20".
+std::string LabelText(const Labels& labels, const std::vector<std::string>& keys);
+
 }  // namespace perfstream

@@ -32,12 +32,6 @@ std::string LinkTo(const Series& series) {
   return html::Link(PageOf(series) + "#" + AnchorOf(series), series.test);
 }
 
-Tone ToneOf(const Change& change) {
-  if (!change.step.stands) return Tone::kFaint;
-  if (change.IsWorse()) return change.step.provisional ? Tone::kWarning : Tone::kBad;
-  return change.IsBetter() ? Tone::kGood : Tone::kPlain;
-}
-
 std::string SizeOf(const Change& change) { return FormatChange(100 * change.step.change); }
 
 std::string BadgeOf(const Change& change) {
@@ -129,9 +123,7 @@ const Change* Standing(const Changes& changes) {
 }
 
 std::vector<std::string> SeriesCells(const Series& series, const Change* standing) {
-  std::vector<double> values;
-  values.reserve(series.points.size());
-  for (const Point& point : series.points) values.push_back(point.value);
+  const std::vector<double> values = ValuesOf(series);
   return {LinkTo(series),
           XmlText(series.labels.ToString()),
           XmlText(series.metric),

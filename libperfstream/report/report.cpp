@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "base/io.h"
+#include "base/files.h"
 #include "report/sections.h"
 #include "report/wording.h"
 
@@ -32,9 +32,8 @@ bool ComparesVersions(const Row& row) {
 
 // Whether the graphs of a history leave something about it unsaid.
 bool IsBesideHistory(const Row& row) {
-  const Labels& labels = row.result->labels;
   return row.grade() != Grade::kPass || row.result->status != Status::kSuccess ||
-         !labels.Get(label::kPr).empty() || labels.Get(label::kDirty) == "true";
+         IsUnmerged(row.result->labels);
 }
 
 std::string SummaryBanner(const std::vector<Row>& rows) {

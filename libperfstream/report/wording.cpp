@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "gate/wording.h"
 
 namespace perfstream {
 
@@ -27,15 +25,6 @@ bool IsNotable(const Row& row) {
 bool NeedsReason(const Row& row) {
   const std::string_view word = row.word();
   return !word.empty() && word != "pass" && word != "improved" && word != "new";
-}
-
-std::string LabelText(const Labels& labels, const std::vector<std::string>& keys) {
-  std::vector<std::string> pairs;
-  for (const std::string& key : keys) {
-    const std::string_view value = labels.Get(key);
-    if (!value.empty()) pairs.push_back(fmt::format("{}={}", key, ShortCommit(value)));
-  }
-  return Join(pairs, " ");
 }
 
 std::string Clip(std::string_view text, size_t bytes) {

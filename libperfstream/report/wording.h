@@ -17,9 +17,6 @@ bool IsNotable(const Row& row);
 // Whether its word and its figures leave something unsaid.
 bool NeedsReason(const Row& row);
 
-// "host=mac-1 llvm=20".
-std::string LabelText(const Labels& labels, const std::vector<std::string>& keys);
-
 // At most `bytes` long, with an ellipsis in the middle: names differ at both ends.
 std::string Clip(std::string_view text, size_t bytes);
 

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/files.h"
 #include "base/hash.h"
-#include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "process/scratch.h"
 #include "scenario/behavior.h"
 
 namespace perfstream {
@@ -116,8 +115,9 @@ class PlanReader {
     table.AllowOnly({"method", "kind", "key", "count", "interval", "command", "client"});
     InputPlan& input = plan_.input.emplace();
     input.client = ReadReference(table, "client", NamesOf(plan_.clients));
-    input.kind = static_cast<InputKind>(
-        ReadChoice(table, "kind", {std::begin(kInputKindNames), std::end(kInputKindNames)}));
+    input.kind =
+        table.Choice<InputKind>("kind", {std::begin(kInputKindNames), std::end(kInputKindNames)})
+            .value_or(input.kind);
     input.key = Lower(table.Text("key").value_or("a"));
     input.interval = ReadTime(table, "interval", input.interval);
     input.count = table.Integer("count").value_or(input.count);
@@ -132,7 +132,7 @@ class PlanReader {
     const ServerPlan& server = plan_.OutermostServer(plan_.Client(input.client));
     const std::vector<std::string> methods = {"xtest", "uinput", "command"};
     const size_t usual = !input.command.empty() ? 2 : server.x11 ? 0 : 1;
-    input.method = methods[table.Has("method") ? ReadChoice(table, "method", methods) : usual];
+    input.method = methods[table.Choice("method", methods).value_or(usual)];
     if ((input.method == "command") == input.command.empty()) {
       throw table.ErrorAt("method", "the method 'command', and no other, takes a 'command'");
     }
@@ -229,7 +229,7 @@ class PlanReader {
     if (client.command.empty()) client.command = {"{bin}/perfstream-client"};
     if (client.has_behavior) {
       const std::vector<std::string> behaviors = BehaviorNames();
-      const size_t behavior = ReadChoice(table, "behavior", behaviors);
+      const size_t behavior = table.Choice("behavior", behaviors).value_or(0);
       client.rests = static_cast<Behavior>(behavior) != Behavior::kContinuous;
       Append(client.command, {"--behavior", behaviors[behavior], "--work",
                               fmt::format("{:.6f}", ReadTime(table, "work", 0) * 1000)});
@@ -282,7 +282,7 @@ std::string Canonical(const ProcessPlan& process) {
 
 ScenarioPlan ScenarioPlan::Load(const std::string& path, const std::string& prefix) {
   const TomlTable file = TomlTable::Load(path);
-  const std::string directory = AbsolutePath(path.substr(0, path.rfind('/') + 1) + ".");
+  const std::string directory = AbsolutePath(DirectoryOf(path));
   ScenarioPlan plan = From(file, TraceRules::From(file, path), directory, prefix);
   if (plan.rules.metrics.empty() &&
       std::all_of(plan.clients.begin(), plan.clients.end(),

@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "process/program.h"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "model/stream.h"
@@ -18,13 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kAttachedLogBytes = 16384;
-
-// Before the run, so that none is wasted and two traces are never mixed.
-void PrepareToKeep(const std::string& directory) {
-  MakeDirectories(directory);
-  std::error_code failure;
-  if (!fs::is_empty(directory, failure)) throw Error("{}: not an empty directory", directory);
-}
 
 void CopyTree(const std::string& from, const std::string& to) {
   std::error_code failure;
@@ -132,7 +126,8 @@ class Run {
 }  // namespace
 
 std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options) {
-  if (!options.keep.empty()) PrepareToKeep(options.keep);
+  // Before the run, so that none is wasted and two traces are never mixed.
+  if (!options.keep.empty()) MakeEmptyDirectory(options.keep);
   return Run(plan, options).Results();
 }
 

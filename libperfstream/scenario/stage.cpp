@@ -1,6 +1,5 @@
 #include "scenario/stage.h"
 
-#include <dirent.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,8 +11,8 @@
 #include <ctime>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/number.h"
-#include "process/scratch.h"
 
 namespace perfstream {
 namespace {
@@ -25,21 +24,14 @@ constexpr double kIdleCpuSeconds = 0.004;
 
 std::vector<int64_t> NumberedEntries(const std::string& path) {
   std::vector<int64_t> numbers;
-  if (DIR* directory = opendir(path.c_str())) {
-    while (const dirent* entry = readdir(directory)) {
-      if (const auto number = ParseInteger(entry->d_name)) numbers.push_back(*number);
-    }
-    closedir(directory);
+  for (const std::string& name : ListDirectory(path)) {
+    if (const auto number = ParseInteger(name)) numbers.push_back(*number);
   }
   return numbers;
 }
 
 bool IsRunnable(const std::string& thread_status) {
-  char text[128] = {};  // "PID (NAME) STATE ..."
-  FILE* file = std::fopen(thread_status.c_str(), "re");
-  if (file == nullptr) return false;
-  const std::string_view status(text, std::fread(text, 1, sizeof text, file));
-  std::fclose(file);
+  const std::string status = ReadFileIfAny(thread_status).value_or("");  // "PID (NAME) STATE ..."
   return status.substr(status.rfind(')') + 1).starts_with(" R");
 }
 
@@ -67,18 +59,13 @@ double CpuSeconds(const std::vector<int64_t>& pids) {
 }  // namespace
 
 // Not under $TMPDIR, which may be too long for a socket's path, or closed to the tracer's user.
-Stage::Stage(double timeout) : timeout_(timeout), directory_("/tmp/perfstream-scenario-XXXXXX") {
-  if (mkdtemp(directory_.data()) == nullptr) throw SystemError("cannot make a directory in /tmp");
+Stage::Stage(double timeout) : timeout_(timeout), directory_("perfstream-scenario", "/tmp") {
   if (mkdir(sockets().c_str(), 0700) != 0 || mkdir(logs().c_str(), 0700) != 0) {
-    RemoveTree(directory_);
-    throw Error("cannot write in {}", directory_);
+    throw SystemError("cannot write in " + directory());
   }
 }
 
-Stage::~Stage() {
-  StopAll();
-  if (!RemoveTree(directory_)) Warn("cannot remove " + directory_);
-}
+Stage::~Stage() { StopAll(); }
 
 Child& Stage::Start(const std::string& name, ChildOptions options, bool finishes) {
   options.errors = Redirect::File(LogPath(name));

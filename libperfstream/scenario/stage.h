@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "process/child.h"
+#include "process/scratch.h"
 
 namespace perfstream {
 
@@ -26,9 +27,9 @@ class Stage {
   Stage& operator=(const Stage&) = delete;
   ~Stage();  // Stops the processes, last first, and removes the directory.
 
-  const std::string& directory() const { return directory_; }
-  std::string sockets() const { return directory_ + "/run"; }
-  std::string logs() const { return directory_ + "/logs"; }
+  const std::string& directory() const { return directory_.path(); }
+  std::string sockets() const { return directory() + "/run"; }
+  std::string logs() const { return directory() + "/logs"; }
   std::string LogPath(const std::string& name) const { return logs() + "/" + name + ".log"; }
   std::string OutputPath(const std::string& name) const { return logs() + "/" + name + ".out"; }
   double timeout() const { return timeout_; }
@@ -72,7 +73,7 @@ class Stage {
   void Pause(double seconds);
 
   double timeout_;
-  std::string directory_;
+  TemporaryDirectory directory_;
   std::vector<Process> processes_;
   std::vector<Listener> listeners_;
 };

@@ -5,8 +5,7 @@
 
 #include "base/clock.h"
 #include "base/summary.h"
-#include "gate/baselines.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/units.h"
 #include "store/spans.h"
 
@@ -241,7 +240,7 @@ class Chooser {
     store.Read(query, [&](const Result& stored) {
       if (stored.status != Status::kSuccess || !stored.IsTest() || candidate_.Holds(stored)) return;
       const Labels configuration = stored.labels.Configuration();
-      const std::string place(PlaceName(stored.labels));
+      const std::string place(PlaceOf(stored.labels));
       Result result = stored;
       std::erase_if(result.metrics, [&](const Metric& metric) {
         return !kept_.contains(

@@ -88,6 +88,21 @@ class Transaction {
   bool open_ = true;
 };
 
+// Writers take turns, so they can number new rows themselves.
+class NumberedTable {
+ public:
+  NumberedTable(Connection& db, std::string name);
+  int64_t next_id() const { return last_ + 1; }
+
+  // The values are those of all columns but the first.
+  int64_t Insert(std::vector<Value> values);
+
+ private:
+  Connection& db_;
+  std::string name_;
+  int64_t last_;
+};
+
 // "1,2,3", for IN (...).
 std::string List(const std::vector<int64_t>& ids);
 // "?,?,?".

@@ -18,10 +18,7 @@ using PullRequests = HistoryQuery::PullRequests;
 using Runs = std::vector<FoundRun>;
 
 constexpr size_t kCommitsPerStatement = 200;
-
-bool IsOfConfiguration(const Label& wanted) {
-  return !label::IsOfRun(wanted.key) && !label::IsOfCode(wanted.key);
-}
+constexpr size_t kRunsPerStatement = 200;
 
 // Unlike LabelsMatch, "pr=*" needs the label to be there: this also decides what gets removed.
 bool HasLabels(const std::vector<Label>& wanted, const Labels& labels) {
@@ -69,7 +66,7 @@ class Finder {
  public:
   Finder(Connection& db, const HistoryQuery& query) : db_(db), query_(query) {
     for (const Label& wanted : query.labels) {
-      (IsOfConfiguration(wanted) ? of_configuration_ : of_run_).push_back(wanted);
+      (label::IsOfConfiguration(wanted.key) ? of_configuration_ : of_run_).push_back(wanted);
     }
     for (const std::string& commit : query.commits) ranks_.try_emplace(commit, ranks_.size());
     const bool one_commit = !MatchColumn(label::kCommit, "commit_id").value_or("").empty();
@@ -299,5 +296,17 @@ class Finder {
 }  // namespace
 
 Found Find(Connection& db, const HistoryQuery& query) { return Finder(db, query).Find(); }
+
+void ForEachPiece(RunSpan runs, const std::function<void(RunSpan, const std::string& ids)>& visit) {
+  while (!runs.empty()) {
+    std::vector<int64_t> ids;
+    for (const FoundRun& run : runs.first(std::min(runs.size(), kRunsPerStatement))) {
+      if (!ids.empty() && run.id < ids.back()) break;
+      ids.push_back(run.id);
+    }
+    visit(runs.first(ids.size()), List(ids));
+    runs = runs.subspan(ids.size());
+  }
+}
 
 }  // namespace perfstream::sql

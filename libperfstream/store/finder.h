@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,5 +35,9 @@ struct Found {
 };
 
 Found Find(Connection& db, const HistoryQuery& query);
+
+using RunSpan = std::span<const FoundRun>;
+// In pieces whose ids ascend, so that ORDER BY run keeps their order.
+void ForEachPiece(RunSpan runs, const std::function<void(RunSpan, const std::string& ids)>& visit);
 
 }  // namespace perfstream::sql

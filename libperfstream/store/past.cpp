@@ -183,7 +183,7 @@ class Loader {
         reading.run = past_.runs.Of(base);
         reading.track = past_.tracks.Of(
             std::tuple(result.suite, std::string(result.labels.Configuration().bytes())));
-        const std::string name(PlaceName(result.labels));
+        const std::string name(PlaceOf(result.labels));
         index = indices.try_emplace(name, places.size()).first->second;
         if (index == places.size()) places.push_back({name, result.labels});
       }
@@ -246,11 +246,6 @@ void Candidate::Add(const Result& single) {
 
 bool Candidate::Holds(const Result& stored) const {
   return runs.contains({stored.run, std::string(stored.labels.WithoutRun().bytes())});
-}
-
-std::string_view PlaceName(const Labels& labels) {
-  const std::string_view commit = labels.Get(label::kCommit);
-  return commit.empty() ? labels.Get(label::kTime) : commit;
 }
 
 Past LoadPast(Store& store, const Candidate& candidate, const Policy& policy, Against against) {

@@ -72,8 +72,6 @@ struct Past {
   HistoryQuery source;  // finds the places' results, among others
 };
 
-std::string_view PlaceName(const Labels& labels);
-
 // Throws if a shallow clone hides the base.
 Past LoadPast(Store& store, const Candidate& candidate, const Policy& policy, Against against);
 

@@ -23,6 +23,7 @@ std::unique_ptr<perfstream::sql::Connection> perfstream::sql::ConnectToPostgres(
 #include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "store/postgres_query.h"
 #include "store/untrusted.h"
 
 namespace perfstream::sql {

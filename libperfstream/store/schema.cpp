@@ -71,7 +71,7 @@ JOIN tracks s ON s.id = r.track
 LEFT JOIN metrics k ON k.id = m.metric;
 )";
 
-// SQLite has round, and gets the others from sqlite_untrusted.cpp.
+// SQLite has round, and gets the others from sqlite_functions.cpp.
 constexpr const char* kFirstFunctions = R"(
 CREATE FUNCTION perfstream_median(float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE
   AS 'SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY x) FROM unnest($1) x';
@@ -144,30 +144,5 @@ void Migrate(Connection& db) {
   }
   transaction.Commit();
 }
-
-Transaction::Transaction(Connection& db, Purpose purpose) : db_(db) {
-  purpose == kWrite ? db.BeginWriting() : db.BeginReading();
-}
-
-Transaction::~Transaction() {
-  try {
-    if (open_) db_.RunScript("ROLLBACK");
-  } catch (const Error&) {
-    // The database has rolled back already, or will now that it has lost us.
-  }
-}
-
-void Transaction::Commit() {
-  db_.RunScript("COMMIT");
-  open_ = false;
-}
-
-std::string List(const std::vector<int64_t>& ids) {
-  std::string list;
-  for (const int64_t id : ids) list.append(list.empty() ? "" : ",").append(std::to_string(id));
-  return list;
-}
-
-std::string Placeholders(size_t count) { return Join(std::vector<std::string>(count, "?"), ","); }
 
 }  // namespace perfstream::sql

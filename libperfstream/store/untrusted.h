@@ -44,12 +44,4 @@ SqlAnswer RunUntrustedOnSqlite(const std::string& path, const std::string& state
 // Must come before any other use of SQLite.
 void MeterSqliteMemory();
 
-struct PostgresQuery {
-  std::string text;  // without a closing semicolon
-  // Every name that might be a function's: those before a parenthesis or after a dot.
-  std::vector<std::string> callable;
-};
-// Refuses all but one query with balanced parentheses, which names none of the server's own tables.
-PostgresQuery ScanPostgresQuery(std::string_view text);
-
 }  // namespace perfstream::sql

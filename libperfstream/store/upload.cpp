@@ -8,8 +8,9 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "model/merge.h"
+#include "model/parts.h"
 #include "model/stream.h"
+#include "process/scratch.h"
 #include "store/run_id.h"
 #include "store/store.h"
 
@@ -36,7 +37,7 @@ class Spool {
 
  private:
   void MoveToFile() {
-    const std::string folder = Environment("TMPDIR").empty() ? "/tmp" : Environment("TMPDIR");
+    const std::string folder = TemporaryRoot();
     const std::string name = "a temporary file in " + folder;
     std::string path = folder + "/perfstream-XXXXXX";
     const int descriptor = mkostemp(path.data(), O_CLOEXEC);

@@ -175,4 +175,12 @@ Decoded DecodePacket(std::string_view bytes, Packet& packet) {
   return {in.problem ? Decoded::kInvalid : Decoded::kPacket, length, in.problem};
 }
 
+bool HoldsPacket(std::string_view bytes) {
+  Packet packet;
+  for (size_t at = 0; (at = bytes.find(kSignature, at)) != bytes.npos; ++at) {
+    if (DecodePacket(bytes.substr(at), packet).outcome == Decoded::kPacket) return true;
+  }
+  return false;
+}
+
 }  // namespace perfstream::subunit

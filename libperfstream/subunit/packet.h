@@ -57,4 +57,7 @@ struct Decoded {
 // `bytes` starts with the signature.
 Decoded DecodePacket(std::string_view bytes, Packet& packet);
 
+// Whether a whole, sound packet starts somewhere in `bytes`.
+bool HoldsPacket(std::string_view bytes);
+
 }  // namespace perfstream::subunit

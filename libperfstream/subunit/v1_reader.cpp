@@ -221,19 +221,10 @@ class V1Source : public TestSource {
   std::optional<Timestamp> time_;
 };
 
-bool HoldsV2Packet(std::string_view bytes) {
-  Packet packet;
-  for (size_t at = bytes.find(kSignature); at != std::string_view::npos;
-       at = bytes.find(kSignature, at + 1)) {
-    if (DecodePacket(bytes.substr(at), packet).outcome == Decoded::kPacket) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 bool LooksLikeV1(std::string_view start) {
-  if (start.starts_with(kSignature) || HoldsV2Packet(start)) return false;
+  if (start.starts_with(kSignature) || HoldsPacket(start)) return false;
   std::string_view doubtful;
   return std::ranges::any_of(Split(start, '\n'), [&](std::string_view line) {
     const Directive directive = ParseDirective(line);

@@ -222,14 +222,6 @@ class V2Reader : public TestSource {
 
 }  // namespace
 
-bool HoldsPacket(std::string_view bytes) {
-  Packet packet;
-  for (size_t at = 0; (at = bytes.find(kSignature, at)) != bytes.npos; ++at) {
-    if (DecodePacket(bytes.substr(at), packet).outcome == Decoded::kPacket) return true;
-  }
-  return false;
-}
-
 std::unique_ptr<TestSource> ReadV2(Input& input) { return std::make_unique<V2Reader>(input); }
 
 }  // namespace perfstream::subunit

@@ -11,9 +11,6 @@ namespace perfstream::subunit {
 
 constexpr size_t kMaxOpenTests = 1000000;
 
-// Whether a whole, sound packet starts somewhere in `bytes`.
-bool HoldsPacket(std::string_view bytes);
-
 std::unique_ptr<TestSource> ReadV2(Input& input);
 
 }  // namespace perfstream::subunit

@@ -10,7 +10,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/io.h"
+#include "base/files.h"
 #include "base/text.h"
 
 namespace perfstream {

@@ -1,6 +1,6 @@
 #include "trace/notes.h"
 
-#include "base/io.h"
+#include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "model/units.h"
@@ -62,7 +63,7 @@ std::vector<ChainStep> ReadChain(const TomlTable& table) {
     }
     ChainStep& step = steps.emplace_back(ChainStep{DetailedPattern(entry)});
     step.pick =
-        static_cast<ChainStep::Pick>(ReadChoice(entry, "pick", {"next", "previous", "in_order"}));
+        entry.Choice<ChainStep::Pick>("pick", {"next", "previous", "in_order"}).value_or(step.pick);
     ReadLink(entry, step);
   }
   if (steps.size() < 2) throw table.ErrorAt("chain", "a chain needs at least two events");
@@ -149,16 +150,9 @@ MetricRule ReadMetric(const std::string& name, const TomlTable& table, MetricRul
     throw table.ErrorAt("unit", Quote(rule.metric.unit) + " is not a unit of time");
   }
   if (rule.form == Form::kRate) rule.metric.better = Better::kHigher;
-  if (table.Has("better")) {
-    rule.metric.better =
-        static_cast<Better>(ReadChoice(table, "better", {"lower", "higher", "neither"}));
-  }
+  rule.metric.better =
+      table.Choice<Better>("better", {"lower", "higher", "neither"}).value_or(rule.metric.better);
   return rule;
-}
-
-std::string FileStem(const std::string& path) {
-  const std::string file = path.substr(path.rfind('/') + 1);
-  return file.substr(0, file.rfind('.'));
 }
 
 std::string CanonicalOf(const MetricRule& rule) {
@@ -221,27 +215,14 @@ std::string TraceRules::Canonical() const {
 std::optional<double> ReadSeconds(const TomlTable& table, std::string_view key) {
   const auto text = table.Text(key);
   if (!text) return std::nullopt;
-  const std::string_view whole = Trim(*text);
-  const size_t end = std::min(whole.find_first_not_of("+-.0123456789"), whole.size());
-  const auto number = ParseNumber(whole.substr(0, end));
-  const auto factor = ConversionFactor(Trim(whole.substr(end)), "s");
-  if (!number || !factor || std::abs(*number * *factor) > kMaxSeconds) {
+  const Quantity time = Quantity::Parse(*text).value_or(Quantity{});
+  const double seconds = time.In("s").value_or(NAN);
+  if (time.unit.empty() || !(std::abs(seconds) <= kMaxSeconds)) {
     throw table.ErrorAt(key, fmt::format("'{}' is {}; expected a time with its unit, such as "
                                          "\"50 ms\", of at most {} s",
                                          key, Quote(*text), kMaxSeconds));
   }
-  return *number * *factor;
-}
-
-size_t ReadChoice(const TomlTable& table, std::string_view key,
-                  const std::vector<std::string>& words) {
-  const std::string word = table.String(key).value_or(words[0]);
-  const auto found = std::find(words.begin(), words.end(), Lower(word));
-  if (found == words.end()) {
-    throw table.ErrorAt(key, fmt::format("'{}' is {}, not one of {}{}", key, Quote(word),
-                                         Join(words, ", "), Suggestion(word, words)));
-  }
-  return found - words.begin();
+  return seconds;
 }
 
 }  // namespace perfstream

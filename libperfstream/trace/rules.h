@@ -68,8 +68,4 @@ struct TraceRules {
 // The seconds in a value such as "50 ms", which may be negative.
 std::optional<double> ReadSeconds(const TomlTable& table, std::string_view key);
 
-// The index among `words` of a key's value, or 0 if it is absent.
-size_t ReadChoice(const TomlTable& table, std::string_view key,
-                  const std::vector<std::string>& words);
-
 }  // namespace perfstream

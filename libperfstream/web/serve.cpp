@@ -6,11 +6,8 @@
 #include <condition_variable>
 #include <utility>
 
-#include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/plain_json.h"
-#include "formats/recognize.h"
 #include "model/stream.h"
 #include "render/escape.h"
 #include "store/remote.h"
@@ -19,6 +16,7 @@
 #include "web/assets.h"
 #include "web/overview_cache.h"
 #include "web/page_data.h"
+#include "web/upload_body.h"
 
 namespace perfstream::web {
 namespace {
@@ -64,48 +62,6 @@ Response Asset(std::string_view name) {
       {".js", "text/javascript; charset=utf-8"},
       {".svg", "image/svg+xml"}};
   return {.type = types.at(name.substr(name.rfind('.'))), .body = std::string(bytes)};
-}
-
-void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
-  bool storing = false;
-  ResultSink sink(RandomId(), "", [&](const Result& result) {
-    storing = true;
-    upload.Add(result);
-    storing = false;
-  });
-  try {
-    ReadPlainJson(input, sink);
-  } catch (const Error& error) {
-    if (storing) throw;
-    throw RequestError("{}{}", error.what(), advice.empty() ? "" : "; " + advice);
-  }
-  if (sink.count() == 0 && !advice.empty()) throw RequestError("the body: {}", advice);
-}
-
-// The bytes decide, since curl calls whatever it sends a form.
-void ReadUpload(std::string body, Upload& upload) {
-  const std::string adapter =
-      body.starts_with(subunit::kSignature)
-          ? ""
-          : AdapterFor(std::string_view(body).substr(0, kRecognizeBytes)).value_or("");
-  const bool ours = adapter == "json-to-subunit";
-  const bool json = ours || Trim(body).starts_with('{') || Trim(body).starts_with('[');
-  std::string advice = ours || adapter.empty() ? "" : "convert it with " + adapter;
-  Input input = Input::FromBytes(std::move(body), "the body");
-  if (json) return ReadJsonUpload(std::move(input), advice, upload);
-
-  ResultReader reader(std::move(input));
-  reader.SetAdvisor([&](std::string_view) { return advice; });
-  for (Result result; reader.Next(result);) upload.Add(result);
-}
-
-std::string CellJson(const Cell& cell) {
-  if (cell.type == Cell::kNull) return "null";
-  if (cell.type == Cell::kText) return JsonString(cell.text);
-  // An integer may have more digits than a double.
-  if (const std::optional<int64_t> whole = ParseInteger(cell.text)) return std::to_string(*whole);
-  const std::optional<double> number = ParseNumber(cell.text);
-  return number ? JsonNumber(*number) : JsonString(cell.text);
 }
 
 std::string AnswerJson(const SqlAnswer& answer) {

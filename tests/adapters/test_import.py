@@ -95,3 +95,15 @@ def test_import_goes_on_after_a_file_that_it_cannot_read():
     assert "-notes: no adapter knows this format" in done.err and "absent: No such file" in done.err
     assert {"parse", "short"} < {result["test"] for result in results(done.stream)}
     sh("perfstream-table", done.stream, status=2)
+
+
+def test_import_passes_results_on_before_a_long_input_ends():
+    rows = "(echo test,value; seq -f 't%.0f,1' 200000; until [ -e seen ]; do sleep 0.1; done)"
+    first = "{ head -n 1; touch seen; wc -l; }"
+    out = sh(f"{rows} | perfstream-import | perfstream-table --format json | {first}", timeout=60)
+    assert '"t1"' in out.out and int(out.out.split()[-1]) > 190000
+
+
+def test_import_ends_when_its_adapter_refuses_an_endless_input():
+    done = sh("(echo test,value; yes a,b) | perfstream-import", status=2, timeout=60)
+    assert "<stdin>:2: the value 'b' is not a number" in done.err

@@ -109,6 +109,30 @@ def test_misuse_is_explained():
     assert "--by is given twice" in sh("perfstream-aggregate --by a --by b", status=2).err
 
 
+@pytest.mark.parametrize("command", [
+    "perfstream-check good --baseline good --policy",
+    "perfstream-check good --allow-no-baseline --db",
+    "perfstream-report good --output out --policy",
+    "perfstream-record good --db"])
+def test_an_unset_variable_does_not_pass_for_an_option_left_out(command):
+    done = sh(f'{command} "$UNSET"', status=2, env={"PERFSTREAM_DB": "other.db"})
+    assert f"{command.split()[-1]} takes a " in done.err and "but is empty" in done.err
+
+
+@pytest.mark.parametrize("command", [
+    "perfstream-comment --dry-run checked",
+    "perfstream-check good --allow-no-baseline"])
+def test_a_password_is_never_on_the_command_line_of_a_child(command):
+    """Programs look for each other in their own directory first."""
+    sh("perfstream-label branch=main good > main;"
+       "perfstream-check --baseline main good > checked;"
+       f"mkdir bin; cp $(command -v {command.split()[0]}) bin")
+    Path("bin/perfstream-history").write_text(
+        '#!/bin/sh\necho "$*" > words; echo "$PERFSTREAM_DB" > db; cat good\n')
+    sh(f"chmod +x bin/*; bin/{command} --db postgresql://me:secret@localhost/perf")
+    assert "secret" in Path("db").read_text() and "secret" not in Path("words").read_text()
+
+
 def test_perfstream_lists_and_runs_the_programs():
     listing = sh("perfstream").out
     assert "check" in listing and "Read glmark2's text" in listing

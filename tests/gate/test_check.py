@@ -211,6 +211,12 @@ def test_the_nearest_configuration_is_taken_and_what_differs_is_named():
     assert "os was 'x', is 'y'" in done.rows[0]["reason"]
 
 
+def test_labels_that_only_one_side_has_are_listed_briefly():
+    done = check(runs("t", 100, llvm="19"), runs("t", 100, cpu="M2", os="x"), status=0)
+    assert done.rows[0]["reason"].endswith(
+        "the baseline has no label cpu, os; this run has no label llvm")
+
+
 def test_of_several_commits_the_latest_by_ancestry_is_taken():
     base = runs(
         "t", 100, commit="child", commit_depth="8", commit_time="2026-05-02T00:00:00Z"

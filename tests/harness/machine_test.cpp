@@ -1,8 +1,8 @@
 #include "harness/machine.h"
+#include "base/files.h"
 
 #include <gtest/gtest.h>
 
-#include "base/io.h"
 #include "process/scratch.h"
 
 namespace perfstream {

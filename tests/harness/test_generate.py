@@ -64,7 +64,7 @@ def test_a_directory_that_is_not_empty_is_refused():
     ("path = 'b'\ntext = '{{#elements}}'", "Unclosed section"),
     ("path = '../b'\ntext = ''", "not a plain path"),
     ("path = 'a'\ntext = ''", "written twice"),
-    ("path = 'b'\ntext = ''\neach = 'folder'", "'each' must be"),
+    ("path = 'b'\ntext = ''\neach = 'folder'", "'folder', not one of"),
 ])
 def test_a_bad_template_is_explained_and_leaves_nothing(keys, message):
     Path("own.toml").write_text(f"[[file]]\npath = 'a'\ntext = ''\n[[file]]\n{keys}\n")

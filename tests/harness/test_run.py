@@ -331,7 +331,7 @@ def test_a_build_that_fails_or_is_interrupted_leaves_no_checkout():
     started = Path("started").resolve()
     assert interrupt(["--revision", "HEAD", "--build", f"touch {started}; sleep 600",
                       "--command", "true"], started.exists)[0] == 2
-    assert len(list(Path(os.environ["XDG_CACHE_HOME"]).glob("perfstream/worktrees/*/"))) == 1
+    assert len(list(Path(os.environ["XDG_CACHE_HOME"]).glob("perfstream/checkouts/*/"))) == 1
 
 
 def test_a_terminal_gets_progress_and_the_table_and_the_stream_is_saved():
@@ -357,7 +357,7 @@ ONE = "[[test]]\nname = 'sort'\ncommand = 'true'\n"
     (ONE + "warmup = 1", "", "did you mean 'warmups'"),
     (ONE + "runs = 0", "", "suite.toml:4"),
     (ONE + "gate = ['tme']", "", "the metrics are time"),
-    (ONE + "cache = 'hot'", "", "not 'hot'"),
+    (ONE + "cache = 'hot'", "", "'hot', not one of"),
     (ONE + "parameters = { n = [1, 1] }", "", "'n' has '1' twice"),
     (ONE + ONE, "", "'sort' is named twice"),
     ("[[version]]\nname = 1.10\n" + ONE, "", "suite.toml:2"),

@@ -115,9 +115,9 @@ def test_a_row_that_is_not_figures_is_named_and_the_table_goes_on():
     ("[[rule]]\nmatch = 'x'", "put the figure in a group"),
     (FIGURE + "metric = '{tset}'", "no group is named 'tset'"),
     (FIGURE + "after = 'header'", "no rule is named 'header'"),
-    (FIGURE + "action = 'explode'", "action is one of"),
+    (FIGURE + "action = 'explode'", "'explode', not one of"),
     (FIGURE + "statistic = 'p101'", "statistic is"),
-    (FIGURE + "better = 'up'", "better is")])
+    (FIGURE + "better = 'up'", "'up', not one of")])
 def test_bad_rules(rules, message):
     assert message in run(rules, "a: 1 s\n", status=2).err
 

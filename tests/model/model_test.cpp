@@ -5,6 +5,7 @@
 
 #include "model/codec.h"
 #include "model/merge.h"
+#include "model/parts.h"
 #include "model/runs.h"
 #include "model/stream.h"
 #include "model/units.h"

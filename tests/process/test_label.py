@@ -48,6 +48,10 @@ def in_clone(branch, options="", **env):
     )
 
 
+def expected_request(commits, tested, base):
+    return ["7", commits[tested], commits["head"], commits[base], "main", "topic"]
+
+
 def request_of(found):
     return [found.get(key) for key in ("pr", "commit", "pr_head", "pr_base", "pr_target", "branch")]
 
@@ -113,14 +117,7 @@ def test_github_takes_the_base_from_the_trial_merge_even_in_a_shallow_clone(comm
         GITHUB_BASE_REF="main",
         GITHUB_EVENT_PATH=str(Path("event").resolve()),
     )
-    assert request_of(found) == [
-        "7",
-        commits["forge"],
-        commits["head"],
-        commits["base"],
-        "main",
-        "topic",
-    ]
+    assert request_of(found) == expected_request(commits, "forge", "base")
     assert "commit_depth" not in found
 
 
@@ -137,14 +134,7 @@ def test_jenkins(commits, branch, tested, base):
         CHANGE_TARGET="main",
         CHANGE_BRANCH="topic",
     )
-    assert request_of(found) == [
-        "7",
-        commits[tested],
-        commits["head"],
-        commits[base],
-        "main",
-        "topic",
-    ]
+    assert request_of(found) == expected_request(commits, tested, base)
 
 
 def test_jenkins_without_a_checkout():
@@ -179,25 +169,12 @@ def test_gitlab(commits, branch, tested, base):
         GITLAB_CI="true",
         **{f"CI_MERGE_REQUEST_{key}": value for key, value in request.items()},
     )
-    assert request_of(found) == [
-        "7",
-        commits[tested],
-        commits["head"],
-        commits[base],
-        "main",
-        "topic",
-    ]
+    assert request_of(found) == expected_request(commits, tested, base)
 
 
 def test_buildbot(commits):
     found = in_clone("forge", BUILDBOT_BRANCH="refs/pull/7/merge", BUILDBOT_BASENAME="main")
-    assert request_of(found)[:5] == [
-        "7",
-        commits["forge"],
-        commits["head"],
-        commits["base"],
-        "main",
-    ]
+    assert request_of(found)[:5] == expected_request(commits, "forge", "base")[:5]
 
 
 def test_throw_away_runners_find_their_baseline():

@@ -180,6 +180,24 @@ def test_labels(reporter, env, expected):
     assert {key: labels.get(key) for key in expected} == expected
 
 
+@pytest.mark.parametrize("pod", ["", "10.0.0.1"])
+@pytest.mark.parametrize("job", [
+    {},
+    {"GITHUB_ACTIONS": "true", "RUNNER_NAME": "r 12"},
+    {"GITHUB_ACTIONS": "true", "RUNNER_NAME": "mac-1", "RUNNER_ENVIRONMENT": "self-hosted"},
+    {"GITLAB_CI": "true"},
+    {"GITLAB_CI": "true", "CI_SHARED_ENVIRONMENT": "true"},
+    {"JENKINS_URL": "http://ci", "NODE_NAME": "n4"},
+    {"JENKINS_URL": "http://ci", "NODE_NAME": "0123456789ab"},
+    {"BUILDBOT_WORKERNAME": "arm-1"}])
+def test_it_names_a_machine_as_perfstream_label_does(reporter, job, pod):
+    env = {**job, "KUBERNETES_SERVICE_HOST": pod}
+    own = json.loads(reporter("stdout", **env).out.splitlines()[0])["labels"]
+    labelled = sh("csv-to-subunit | perfstream-label --host", "test,value\nt,1\n", env=env)
+    theirs = results(labelled.stream)[0]["labels"]
+    assert (own["host"], own.get("runner")) == (theirs["host"], theirs.get("runner"))
+
+
 def test_clang_two_sources_and_another_variable():
     need("clang++")
     Path("other.cpp").write_text("#include <perfstream/report.h>\n")

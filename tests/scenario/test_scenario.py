@@ -249,11 +249,11 @@ def test_a_mistake_in_the_file_is_found_before_anything_runs(old, new, message):
 def test_keep_refuses_a_directory_that_holds_something():
     Path("precious").touch()
     done = sh(f"perfstream-scenario --keep . {EXAMPLES}/input-latency.toml", status=2)
-    assert "not an empty directory" in done.err
+    assert "is not empty" in done.err
 
 
 def test_the_client_says_what_is_wrong():
-    assert "swap_on_input, continuous, idle" in sh("perfstream-client --behavior x", status=2).err
+    assert "swap_on_input|continuous|idle" in sh("perfstream-client --behavior x", status=2).err
     assert "cannot connect" in sh("WAYLAND_DISPLAY=$PWD/none perfstream-client", status=2).err
 
 

@@ -1,6 +1,5 @@
 #include "generator/project.h"
-
-#include <dirent.h>
+#include "base/files.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -9,7 +8,6 @@
 #include <set>
 
 #include "base/hash.h"
-#include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
@@ -115,8 +113,10 @@ class Text {
   mustache::mustache parsed_;
 };
 
+enum class Each { kProject, kElement, kFile };
+
 struct Entry {
-  std::string each;
+  Each each;
   std::string pattern;
   Text path;
   Text text;
@@ -128,7 +128,7 @@ std::string Locate(const std::string& name) {
   if (FileExists(shipped)) return shipped;
   throw Error("there is no template {}; give a file, or one of those in {}/templates{}",
               Quote(name), DataDirectory(),
-              Suggestion(name, {"buildstream1", "buildstream2", "make"}));
+              Suggestion(name, ListDirectory(DataDirectory() + "/templates", ".toml")));
 }
 
 std::vector<Entry> LoadTemplate(const std::string& path, int depth = 0) {
@@ -144,12 +144,10 @@ std::vector<Entry> LoadTemplate(const std::string& path, int depth = 0) {
   std::vector<Entry> own;
   for (const TomlTable& table : file.Tables("file")) {
     table.AllowOnly({"each", "path", "text"});
-    own.push_back({Lower(table.String("each").value_or("project")), table.RequiredString("path"),
-                   Text(table, "path"), Text(table, "text")});
+    own.push_back(
+        {table.Choice<Each>("each", {"project", "element", "file"}).value_or(Each::kProject),
+         table.RequiredString("path"), Text(table, "path"), Text(table, "text")});
     const Entry& entry = own.back();
-    if (entry.each != "project" && entry.each != "element" && entry.each != "file") {
-      throw table.ErrorAt("each", R"('each' must be "project", "element" or "file")");
-    }
     std::erase_if(entries,
                   [&](const Entry& inherited) { return inherited.pattern == entry.pattern; });
   }
@@ -194,7 +192,7 @@ class Writer {
     project.set("targets", List('e', targets));
     project.set("files", List('f', Range(scale_.files)));
     names_.push(&project);
-    Write("project");
+    Write(Each::kProject);
     for (size_t i = 0; i < graph.size(); ++i) WriteElement(Numbered('e', i), graph[i]);
     names_.pop();
   }
@@ -210,18 +208,18 @@ class Writer {
     element.set("dependencies", List('e', dependencies));
     element.set("has_dependencies", !dependencies.empty());
     names_.push(&element);
-    Write("element");
+    Write(Each::kElement);
     for (int64_t i = 0; i < scale_.files; ++i) {
       mustache::data file("file", Numbered('f', i));
       file.set("content", Content(Random(scale_.seed, name + Numbered('f', i)), scale_.size));
       names_.push(&file);
-      Write("file");
+      Write(Each::kFile);
       names_.pop();
     }
     names_.pop();
   }
 
-  void Write(std::string_view each) {
+  void Write(Each each) {
     for (Entry& entry : entries_) {
       if (entry.each != each) continue;
       const std::string path = entry.path.Render(names_);
@@ -236,7 +234,7 @@ class Writer {
       const std::string file = directory_ + "/" + path;
       if (FileExists(file)) throw entry.path.Problem(Quote(path) + " would be written twice");
       tops_.emplace(parts[0]);
-      if (std::string folder = file.substr(0, file.rfind('/')); folder != last_folder_) {
+      if (std::string folder = DirectoryOf(file); folder != last_folder_) {
         MakeDirectories(last_folder_ = std::move(folder));
       }
       WriteFile(file, entry.text.Render(names_));
@@ -260,31 +258,11 @@ void CheckScale(const Scale& scale) {
   }
 }
 
-void CheckEmpty(const std::string& directory) {
-  DIR* folder = opendir(directory.c_str());
-  if (folder == nullptr && errno == ENOENT && !directory.empty()) return;
-  if (folder == nullptr) throw SystemError("cannot use " + Quote(directory));
-  int entries = 0;
-  while (entries <= 2 && readdir(folder) != nullptr) ++entries;
-  closedir(folder);
-  if (entries > 2) throw Error("{} is not empty", directory);  // beyond . and ..
-}
-
 }  // namespace
 
-Shape ParseShape(std::string_view word) {
-  if (word == "wide") return Shape::kWide;
-  if (word == "chain") return Shape::kChain;
-  if (word == "random") return Shape::kRandom;
-  throw Error("--shape must be wide, chain or random, not {}", Quote(word));
-}
-
 int64_t ParseSize(std::string_view text) {
-  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
-  const std::string_view unit = Trim(text.substr(end));
-  const double bytes = ParseNumber(text.substr(0, end)).value_or(NAN) *
-                       ConversionFactor(unit.empty() ? "B" : unit, "B").value_or(NAN);
-  if (!(bytes <= kMaxGeneratedFileBytes)) {
+  const double bytes = Quantity::Parse(text).value_or(Quantity{NAN}).In("B").value_or(NAN);
+  if (!(bytes >= 0 && bytes <= kMaxGeneratedFileBytes)) {
     throw Error("--size must be like 512, 4kB or 1MiB, and at most 1GiB, not {}", Quote(text));
   }
   return std::llround(bytes);
@@ -306,7 +284,7 @@ std::vector<std::vector<size_t>> Dependencies(const Scale& scale) {
 void GenerateProject(const std::string& name, const Scale& scale, const std::string& directory) {
   CheckScale(scale);
   Writer writer(LoadTemplate(Locate(name)), scale, directory);
-  CheckEmpty(directory);
+  MakeEmptyDirectory(directory);
   try {
     writer.WriteProject();
   } catch (const Error&) {

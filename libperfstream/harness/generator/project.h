@@ -13,7 +13,6 @@ constexpr int64_t kMaxFiles = 10'000'000;
 constexpr int64_t kMaxGeneratedFileBytes = int64_t{1} << 30;
 
 enum class Shape { kWide, kChain, kRandom };
-Shape ParseShape(std::string_view word);
 
 // "4096", "4 kB", "1MiB".
 int64_t ParseSize(std::string_view text);

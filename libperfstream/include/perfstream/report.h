@@ -45,6 +45,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 #endif
 
@@ -124,6 +125,11 @@ inline std::string host_name() {
   char name[256] = "";
   DWORD size = sizeof name;
   return GetComputerNameExA(ComputerNameDnsHostname, name, &size) ? name : "";
+}
+
+inline std::string hardware() {
+  return env("PROCESSOR_ARCHITECTURE") + " " + env("NUMBER_OF_PROCESSORS") + "-core " +
+         env("PROCESSOR_IDENTIFIER");
 }
 
 inline std::string read_file(const std::string& path) {
@@ -286,6 +292,23 @@ inline std::string read_file(const std::string& path) {
   }
   close(file);
   return text;
+}
+
+inline std::string cpu_model() {
+  const std::string facts = "\n" + read_file("/proc/cpuinfo");
+  for (const char* key : {"\nmodel name\t", "\nHardware\t", "\ncpu\t", "\nCPU part\t"}) {
+    const std::size_t colon = facts.find(':', facts.find(key));
+    if (colon != std::string::npos)
+      return facts.substr(colon + 1, facts.find('\n', colon) - colon - 1);
+  }
+  return "";
+}
+
+inline std::string hardware() {
+  utsname system = {};
+  uname(&system);
+  return system.machine + (" " + std::to_string(sysconf(_SC_NPROCESSORS_ONLN))) + "-core " +
+         cpu_model();
 }
 
 // One write with O_APPEND keeps a line whole among other writers' lines.
@@ -536,25 +559,41 @@ inline Labels buildbot_labels() {
   return labels;
 }
 
-// What stands for a machine that gets a new name for each job; nothing for any other.
-inline std::string kind_of_throw_away_machine(const std::string& name) {
-  std::string kind;
-  if (env("GITHUB_ACTIONS") == "true" && env("RUNNER_ENVIRONMENT") != "self-hosted") {
-    kind = "github " + env("RUNNER_OS") + " " + env("RUNNER_ARCH");
-  } else if (env("GITLAB_CI") == "true" && env("CI_SHARED_ENVIRONMENT") != "true") {
-    kind = "gitlab " + env("CI_RUNNER_EXECUTABLE_ARCH");
-  } else if (!env("KUBERNETES_SERVICE_HOST").empty()) {
-    kind = "kubernetes";
-  } else if (name.size() == 12 && name.find_first_not_of("0123456789abcdef") == std::string::npos) {
-    kind = "container";
-  } else {
-    return kind;
+inline bool under_jenkins() {
+  return !(env("JENKINS_URL") + env("JENKINS_HOME") + env("NODE_NAME") + env("CHANGE_ID") +
+           env("GIT_COMMIT"))
+              .empty();
+}
+
+// Who provides a machine that gets a new name for each job; nothing for any other.
+inline std::string throw_away_service(const std::string& name) {
+  const bool pod = !env("KUBERNETES_SERVICE_HOST").empty();
+  if (env("GITHUB_ACTIONS") == "true") {
+    if (pod || env("RUNNER_ENVIRONMENT") != "self-hosted") return "github";
+  } else if (env("GITLAB_CI") == "true") {
+    if (pod || env("CI_SHARED_ENVIRONMENT") != "true") return "gitlab";
+  } else if (pod) {
+    return under_jenkins() ? "jenkins" : "kubernetes";
   }
-  const std::string cpus = read_file("/proc/cpuinfo");
-  const std::size_t model = cpus.find(':', cpus.find("model name"));
-  if (model != std::string::npos)
-    kind += cpus.substr(model + 1, cpus.find('\n', model) - model - 1);
-  return kind;
+  const bool is_id =
+      name.size() == 12 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return is_id ? "container" : "";
+}
+
+// "Intel(R) Xeon(R) @ 2GHz" gives "intel-xeon".
+inline std::string slug(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  std::string words;
+  for (bool apart = false; !text.empty() && text[0] != '@';) {
+    if (consume(text, "(r)") || consume(text, "(tm)")) continue;
+    const char c = text[0];
+    const bool kept =
+        (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || (c & 0x80) != 0;
+    if (kept) words.append(apart && !words.empty() ? "-" : "") += c;
+    apart = !kept;
+    text.erase(0, 1);
+  }
+  return words;
 }
 
 // KEY=VALUE, set apart by commas or spaces. A word without = goes on with the value before it.
@@ -579,18 +618,15 @@ inline void add_own_labels(const std::string& text, Labels& labels) {
 }
 
 inline std::string find_labels() {
-  const bool jenkins = !(env("JENKINS_URL") + env("JENKINS_HOME") + env("NODE_NAME") +
-                         env("CHANGE_ID") + env("GIT_COMMIT"))
-                            .empty();
   Labels labels = env("GITHUB_ACTIONS") == "true" ? github_labels()
                   : env("GITLAB_CI") == "true"    ? gitlab_labels()
-                  : jenkins                       ? jenkins_labels()
+                  : under_jenkins()               ? jenkins_labels()
                                                   : buildbot_labels();
   if (labels["host"].empty()) labels["host"] = host_name();
-  const std::string kind = kind_of_throw_away_machine(labels["host"]);
-  if (!kind.empty()) {
+  const std::string service = throw_away_service(labels["host"]);
+  if (!service.empty()) {
     labels["runner"] = labels["host"];
-    labels["host"] = kind;
+    labels["host"] = slug(service + " " + hardware());
   }
   std::tm parts = {};
   to_utc(std::time(nullptr), parts);

@@ -1,6 +1,6 @@
 #include "devices.h"
+#include "base/files.h"
 
-#include <glob.h>
 #include <libevdev/libevdev-uinput.h>
 
 #include <algorithm>
@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "process/child.h"
-#include "process/scratch.h"
 
 // Last, because of their macros.
 #include <X11/Xlib.h>
@@ -135,12 +134,10 @@ class Xtest : public Device {
 };
 
 bool HasOpened(const std::string& pid, const std::string& node) {
-  glob_t found{};
-  glob(fmt::format("/proc/{}/fd/*", pid).c_str(), GLOB_NOSORT, nullptr, &found);
-  const bool opened = std::any_of(found.gl_pathv, found.gl_pathv + found.gl_pathc,
-                                  [&](const char* link) { return AbsolutePath(link) == node; });
-  globfree(&found);
-  return opened;
+  const std::string links = fmt::format("/proc/{}/fd/", pid);
+  return std::ranges::any_of(ListDirectory(links), [&](const std::string& link) {
+    return AbsolutePath(links + link) == node;
+  });
 }
 
 class Uinput : public Device {

@@ -1,0 +1,32 @@
+// A container of Podman's or Docker's. One serves all of a version's runs, so that none of them
+// includes its start.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace perfstream {
+
+class Container {
+ public:
+  explicit Container(const std::string& engine);  // by default, whichever is installed
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+  ~Container();
+  const std::string& engine() const { return engine_; }
+  const std::string& digest() const { return digest_; }
+
+  bool Find(const std::string& image);
+
+  // By digest, since a name may move meanwhile.
+  std::vector<std::string> Launcher(const std::string& scratch, const std::set<std::string>& shown,
+                                    const std::vector<std::string>& options);
+
+ private:
+  std::string engine_;
+  std::string digest_;
+  std::string name_;
+};
+
+}  // namespace perfstream

@@ -1,0 +1,49 @@
+#include "process/git.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "process/program.h"
+
+namespace perfstream {
+
+std::optional<std::string> Repository::Try(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"git", "-C", directory_});
+  const Captured git = Capture(arguments);
+  if (git.status != 0) return std::nullopt;
+  return std::string(Trim(git.output));
+}
+
+std::string Repository::Ask(std::vector<std::string> arguments) const {
+  return Try(std::move(arguments)).value_or("");
+}
+
+std::string Repository::Find(const std::string& revision) const {
+  return Ask({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+}
+
+std::string Repository::Require(const std::string& revision) const {
+  if (std::string commit = Find(revision); !commit.empty()) return commit;
+  if (!Try({"rev-parse", "--git-dir"})) throw Error("git finds no repository at {}", directory_);
+  throw Error("there is no commit {} in {}{}", Quote(revision), directory_,
+              IsShallow() ? ", a shallow clone; try 'git fetch --unshallow'" : "");
+}
+
+std::vector<std::string> Repository::ParentsOf(const std::string& commit) const {
+  std::vector<std::string> parents;
+  const std::string object = Ask({"cat-file", "commit", commit});
+  for (std::string_view line : Split(object, '\n')) {
+    if (line.empty()) break;
+    if (Consume(line, "parent ")) parents.emplace_back(line);
+  }
+  return parents;
+}
+
+bool Repository::IsShallow() const {
+  return Ask({"rev-parse", "--is-shallow-repository"}) == "true";
+}
+
+bool Repository::HasChanges() const {
+  return !Ask({"--no-optional-locks", "status", "--porcelain", "--untracked-files=no"}).empty();
+}
+
+}  // namespace perfstream

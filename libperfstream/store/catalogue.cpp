@@ -1,0 +1,70 @@
+#include "store/catalogue.h"
+
+#include "model/units.h"
+
+namespace perfstream::sql {
+
+Catalogue::Catalogue(Connection& db, uint64_t results)
+    : db_(db), tests_(db, "tests"), metrics_(db, "metrics"), complete_(results > kFewResults) {
+  if (complete_) Load("", {});
+}
+
+Catalogue::Test& Catalogue::TestOf(const Result& result) {
+  Test& test = Entry(result.test, result.origin);
+  if (test.id == 0 && !complete_) {
+    Load("WHERE t.name = ? AND t.origin = ?", {result.test, result.origin});
+  }
+  if (test.id == 0) test.id = tests_.Insert({result.test, result.origin});
+  return test;
+}
+
+const Catalogue::Kind& Catalogue::KindOf(Test& test, const Metric& metric) {
+  for (auto [entry, end] = test.kinds.equal_range(metric.name); entry != end; ++entry) {
+    Kind& kind = entry->second;
+    if (kind.better != metric.better || kind.gated != metric.gated) continue;
+    if (kind.given_unit == metric.unit) return kind;
+    if (const std::optional<double> factor = ConversionFactor(metric.unit, kind.unit)) {
+      kind.given_unit = metric.unit;
+      kind.factor = *factor;
+      return kind;
+    }
+  }
+  const std::string unit = UnitOfSeries(test, metric);
+  const int64_t id =
+      metrics_.Insert({test.id, metric.name, unit, Name(metric.better), int64_t{metric.gated}});
+  const Kind kind{id,           unit,        metric.better,
+                  metric.gated, metric.unit, ConversionFactor(metric.unit, unit).value_or(1)};
+  return test.kinds.emplace(metric.name, kind)->second;
+}
+
+Catalogue::Test& Catalogue::Entry(std::string_view name, std::string_view origin) {
+  return known_[key_.assign(name).append(1, '\0').append(origin)];
+}
+
+void Catalogue::Load(std::string_view condition, const std::vector<Value>& values) {
+  db_.Run(fmt::format("SELECT t.name, t.origin, t.id, k.id, k.name, k.unit, k.better, k.gated "
+                      "FROM tests t LEFT JOIN metrics k ON k.test = t.id {} ORDER BY k.id",
+                      condition),
+          values, [&](const Row& row) {
+            Test& test = Entry(row.Bytes(0), row.Bytes(1));
+            test.id = row.Integer(2);
+            if (row.IsNull(3)) return;
+            test.kinds.emplace(
+                row.Text(4),
+                Kind{row.Integer(3), row.Text(5),
+                     ParseBetter(row.Bytes(6)).value_or(Better::kNeither), row.Integer(7) != 0});
+          });
+}
+
+std::string Catalogue::UnitOfSeries(const Test& test, const Metric& metric) {
+  std::optional<std::string> unit;
+  db_.Run(
+      "SELECT k.unit FROM tests own JOIN tests t ON t.name = own.name "
+      "JOIN metrics k ON k.test = t.id WHERE own.id = ? AND k.name = ? ORDER BY k.id",
+      {test.id, metric.name}, [&](const Row& row) {
+        if (!unit && ConversionFactor(metric.unit, row.Bytes(0))) unit = row.Text(0);
+      });
+  return unit.value_or(metric.unit);
+}
+
+}  // namespace perfstream::sql

@@ -1,0 +1,49 @@
+// The ids of tests and metrics, which it makes as they are needed.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "store/connection.h"
+
+namespace perfstream::sql {
+
+class Catalogue {
+ public:
+  struct Kind {
+    int64_t id;
+    std::string unit;
+    Better better;
+    bool gated;
+    // The latest unit met that converts to this one.
+    std::string given_unit = unit;
+    double factor = 1;
+  };
+  struct Test {
+    int64_t id = 0;
+    std::multimap<std::string, Kind> kinds;  // by the metric's name, oldest first
+  };
+
+  // For many results, one question about all tests is quicker than one about each.
+  Catalogue(Connection& db, uint64_t results);
+  Test& TestOf(const Result& result);
+  const Kind& KindOf(Test& test, const Metric& metric);
+
+ private:
+  static constexpr uint64_t kFewResults = 20;
+
+  Test& Entry(std::string_view name, std::string_view origin);
+  void Load(std::string_view condition, const std::vector<Value>& values);
+
+  // A series keeps the unit that it was first recorded in.
+  std::string UnitOfSeries(const Test& test, const Metric& metric);
+
+  Connection& db_;
+  NumberedTable tests_;
+  NumberedTable metrics_;
+  bool complete_;
+  std::unordered_map<std::string, Test> known_;
+  std::string key_;
+};
+
+}  // namespace perfstream::sql

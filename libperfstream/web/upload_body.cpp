@@ -1,0 +1,47 @@
+#include "web/upload_body.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "formats/plain_json.h"
+#include "formats/recognize.h"
+#include "model/stream.h"
+#include "store/store.h"
+
+namespace perfstream::web {
+namespace {
+
+void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
+  bool storing = false;
+  ResultSink sink(RandomId(), "", [&](const Result& result) {
+    storing = true;
+    upload.Add(result);
+    storing = false;
+  });
+  try {
+    ReadPlainJson(input, sink);
+  } catch (const Error& error) {
+    if (storing) throw;
+    throw RequestError("{}{}", error.what(), advice.empty() ? "" : "; " + advice);
+  }
+  if (sink.count() == 0 && !advice.empty()) throw RequestError("the body: {}", advice);
+}
+
+}  // namespace
+
+void ReadUpload(std::string body, Upload& upload) {
+  const std::string adapter =
+      body.starts_with(subunit::kSignature)
+          ? ""
+          : AdapterFor(std::string_view(body).substr(0, kRecognizeBytes)).value_or("");
+  const bool ours = adapter == "json-to-subunit";
+  const bool json = ours || Trim(body).starts_with('{') || Trim(body).starts_with('[');
+  std::string advice = ours || adapter.empty() ? "" : "convert it with " + adapter;
+  Input input = Input::FromBytes(std::move(body), "the body");
+  if (json) return ReadJsonUpload(std::move(input), advice, upload);
+
+  ResultReader reader(std::move(input));
+  reader.SetAdvisor([&](std::string_view) { return advice; });
+  for (Result result; reader.Next(result);) upload.Add(result);
+}
+
+}  // namespace perfstream::web
