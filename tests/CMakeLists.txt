@@ -21,6 +21,4 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-if(TARGET perfstream_scenario AND TARGET perfstream_harness)
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)

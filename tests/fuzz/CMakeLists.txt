@@ -1,4 +1,8 @@
 perfstream_executable(fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzzer.cpp)
+if(NOT TARGET fuzzer)
+  return()
+endif()
+target_link_libraries(fuzzer PRIVATE PkgConfig::libdeflate)
 target_compile_definitions(fuzzer PRIVATE
                            PRESETS="${PROJECT_SOURCE_DIR}/libperfstream/formats/presets")
 if(PERFSTREAM_FUZZ)

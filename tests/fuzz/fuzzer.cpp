@@ -1,11 +1,15 @@
 // A libFuzzer target for each parser, chosen by $FUZZ_TARGET. run.sh has their seeds.
 
+#include <arpa/inet.h>
+#include <libdeflate.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "formats/any_json.h"
 #include "formats/bst.h"
@@ -21,10 +25,14 @@
 #include "formats/pytest_benchmark.h"
 #include "formats/recognize.h"
 #include "gate/check.h"
+#include "generator/project.h"
 #include "harness/suite.h"
 #include "model/attachments.h"
+#include "process/scratch.h"
 #include "render/table.h"
 #include "scenario/plan.h"
+#include "store/history_query.h"
+#include "store/postgres_query.h"
 
 namespace perfstream {
 namespace {
@@ -61,12 +69,34 @@ Target ReadingWithHints(const std::function<void(Input&, ResultSink&, MetricHint
   });
 }
 
-// Goes on through the gate and every table, which must cope with whatever a stream holds.
 void ReadStream(const std::string& bytes) {
   ResultReader reader(Input::FromBytes(bytes, "input"));
-  Merger merger;
-  for (Result result; reader.Next(result);) merger.Add(result);
-  std::vector<Result> results = merger.Finish();
+  for (Result result; reader.Next(result);) {
+    if (!result.IsMarker()) RoundTrip(result);
+  }
+}
+
+// No mutation would pass a checksum, so this mends them.
+void ReadPackets(std::string bytes) {
+  subunit::Packet packet;
+  for (size_t at = 0; (at = bytes.find(subunit::kSignature, at)) != bytes.npos;) {
+    const subunit::Decoded decoded =
+        subunit::DecodePacket(std::string_view(bytes).substr(at), packet);
+    if (decoded.outcome == subunit::Decoded::kShort || decoded.length == 0) {
+      ++at;
+      continue;
+    }
+    const uint32_t sum = htonl(libdeflate_crc32(0, &bytes[at], decoded.length - sizeof sum));
+    at += decoded.length;
+    std::memcpy(&bytes[at - sizeof sum], &sum, sizeof sum);
+  }
+  ReadStream(bytes);
+}
+
+// The gate and every table must cope with whatever a stream holds.
+void Judge(const std::string& bytes) {
+  ResultReader reader(Input::FromBytes(bytes, "input"));
+  std::vector<Result> results = ReadMerged(reader);
   const std::vector<Result> checked = Check(results, results, {});
   results.insert(results.end(), checked.begin(), checked.end());
   for (const Format format : {Format::kText, Format::kCsv, Format::kJson, Format::kJunit}) {
@@ -77,7 +107,7 @@ void ReadStream(const std::string& bytes) {
   }
 }
 
-// No mutation would pass a checksum, so here the input is what the packets hold.
+// The input is what the packets hold.
 void ReadAttachments(const std::string& bytes) {
   std::string stream;
   for (const std::string_view attachment : Split(bytes, '\xff')) {
@@ -87,7 +117,7 @@ void ReadAttachments(const std::string& bytes) {
                            .file_bytes = attachment},
                           stream);
   }
-  ReadStream(stream);
+  Judge(stream);
 }
 
 const LogRules& AllPresets() {
@@ -100,9 +130,20 @@ void ReadRules(const std::string& bytes) {
   ReadTestOutput(rules, "test", "a b c\n1 2 3\ntime: 1.5 ms\nreal 0m1.0s\n" + bytes);
 }
 
+void ReadTemplate(const std::string& bytes) {
+  const TemporaryDirectory project;
+  GenerateProject(AsFile(bytes), {.size = 8}, project.path());
+}
+
+void ReadHistoryQuery(const std::string& bytes) {
+  const std::string encoded = EncodeHistoryQuery(DecodeHistoryQuery(bytes));
+  if (EncodeHistoryQuery(DecodeHistoryQuery(encoded)) != encoded) std::abort();
+}
+
 const std::map<std::string, Target>& Targets() {
   static const std::map<std::string, Target> targets = {
       {"stream", ReadStream},
+      {"packets", ReadPackets},
       {"attachment", ReadAttachments},
       {"recognize", [](const std::string& bytes) { AdapterFor(bytes); }},
       {"glmark2", Reading([](Input& in, ResultSink& sink) { ReadGlmark2(in, 0, sink); })},
@@ -124,6 +165,10 @@ const std::map<std::string, Target>& Targets() {
       {"rules", ReadRules},
       {"policy", [](const std::string& bytes) { Policy::Load(AsFile(bytes)); }},
       {"suite", [](const std::string& bytes) { Suite::Load(AsFile(bytes)); }},
+      {"template", ReadTemplate},
+      {"history-query", ReadHistoryQuery},
+      {"sql", [](const std::string& bytes) { sql::ScanPostgresQuery(bytes); }},
+      {"trace-rules", [](const std::string& bytes) { TraceRules::Load(AsFile(bytes)); }},
       {"scenario", [](const std::string& bytes) { ScenarioPlan::Load(AsFile(bytes), "build"); }},
   };
   return targets;

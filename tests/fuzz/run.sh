@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 samples=tests/samples
 declare -A seeds=(
   [stream]="tests/fuzz/seeds/stream.* tests/compatibility/*/*.subunit"
+  [packets]="tests/fuzz/seeds/stream.v2 tests/compatibility/*/*.subunit"
   [attachment]="tests/fuzz/seeds/attachment.*"
   [recognize]="$samples/*/*.*" [glmark2]="$samples/glmark2" [csv]="$samples/manual/*.csv"
   [log]="$samples/halide $samples/time $samples/perf $samples/catch2 $samples/criterion"
@@ -16,7 +17,9 @@ declare -A seeds=(
   [pytest-benchmark]="$samples/pytest-benchmark" [ctest]="$samples/ctest"
   [rules]="libperfstream/formats/presets" [policy]="tests/compatibility/*/policy.toml"
   [suite]="examples/buildstream/suite.toml tests/compatibility/*/suite.toml"
-  [scenario]="examples/mir/input-latency.toml"
+  [scenario]="examples/mir/input-latency.toml" [trace-rules]="tests/fuzz/seeds/trace-rules.toml"
+  [template]="libperfstream/harness/generator/templates"
+  [sql]="tests/fuzz/seeds/query.sql" [history-query]="tests/fuzz/seeds/history-query.txt"
 )
 
 seconds=$1
