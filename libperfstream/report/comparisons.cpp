@@ -68,9 +68,8 @@ std::string Subtitle(const Metric& metric) {
 // A row for each scale and one for the fit; a column for each line, with ratios to the first.
 std::string ScaleTable(const svg::LineChart& chart, const std::vector<const Growth*>& growths) {
   const auto at = [](const svg::Line& line, double x) {
-    const auto mark = std::find_if(line.marks.begin(), line.marks.end(),
-                                   [&](const svg::Mark& own) { return own.x == x; });
-    return mark == line.marks.end() ? NAN : mark->y;
+    const auto mark = std::ranges::lower_bound(line.marks, x, {}, &svg::Mark::x);
+    return mark == line.marks.end() || mark->x != x ? NAN : mark->y;
   };
   std::vector<Column> columns = {{chart.x_title}};
   for (const svg::Line& line : chart.lines) columns.push_back({line.name, true});

@@ -10,11 +10,10 @@ Catalogue::Catalogue(Connection& db, uint64_t results)
 }
 
 Catalogue::Test& Catalogue::TestOf(const Result& result) {
-  Test& test = Entry(result.test, result.origin);
-  if (test.id == 0 && !complete_) {
-    Load("WHERE t.name = ? AND t.origin = ?", {result.test, result.origin});
-  }
-  if (test.id == 0) test.id = tests_.Insert({result.test, result.origin});
+  const auto [named, added] = known_.try_emplace(result.test);
+  if (added && !complete_) Load("WHERE t.name = ?", {result.test});
+  Test& test = named->second[result.origin];
+  if (test.id == 0) test = {tests_.Insert({result.test, result.origin}), result.test};
   return test;
 }
 
@@ -37,16 +36,13 @@ const Catalogue::Kind& Catalogue::KindOf(Test& test, const Metric& metric) {
   return test.kinds.emplace(metric.name, kind)->second;
 }
 
-Catalogue::Test& Catalogue::Entry(std::string_view name, std::string_view origin) {
-  return known_[key_.assign(name).append(1, '\0').append(origin)];
-}
-
 void Catalogue::Load(std::string_view condition, const std::vector<Value>& values) {
   db_.Run(fmt::format("SELECT t.name, t.origin, t.id, k.id, k.name, k.unit, k.better, k.gated "
                       "FROM tests t LEFT JOIN metrics k ON k.test = t.id {} ORDER BY k.id",
                       condition),
           values, [&](const Row& row) {
-            Test& test = Entry(row.Bytes(0), row.Bytes(1));
+            Test& test = known_[row.Text(0)][row.Text(1)];
+            test.name = row.Bytes(0);
             test.id = row.Integer(2);
             if (row.IsNull(3)) return;
             test.kinds.emplace(
@@ -56,15 +52,16 @@ void Catalogue::Load(std::string_view condition, const std::vector<Value>& value
           });
 }
 
-std::string Catalogue::UnitOfSeries(const Test& test, const Metric& metric) {
-  std::optional<std::string> unit;
-  db_.Run(
-      "SELECT k.unit FROM tests own JOIN tests t ON t.name = own.name "
-      "JOIN metrics k ON k.test = t.id WHERE own.id = ? AND k.name = ? ORDER BY k.id",
-      {test.id, metric.name}, [&](const Row& row) {
-        if (!unit && ConversionFactor(metric.unit, row.Bytes(0))) unit = row.Text(0);
-      });
-  return unit.value_or(metric.unit);
+std::string Catalogue::UnitOfSeries(const Test& test, const Metric& metric) const {
+  const Kind* first = nullptr;
+  for (const auto& [origin, namesake] : known_.at(test.name)) {
+    for (auto [entry, end] = namesake.kinds.equal_range(metric.name); entry != end; ++entry) {
+      const Kind& kind = entry->second;
+      if ((!first || kind.id < first->id) && ConversionFactor(metric.unit, kind.unit))
+        first = &kind;
+    }
+  }
+  return first ? first->unit : metric.unit;
 }
 
 }  // namespace perfstream::sql

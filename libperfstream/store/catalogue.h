@@ -21,6 +21,7 @@ class Catalogue {
   };
   struct Test {
     int64_t id = 0;
+    std::string name;
     std::multimap<std::string, Kind> kinds;  // by the metric's name, oldest first
   };
 
@@ -32,18 +33,16 @@ class Catalogue {
  private:
   static constexpr uint64_t kFewResults = 20;
 
-  Test& Entry(std::string_view name, std::string_view origin);
   void Load(std::string_view condition, const std::vector<Value>& values);
 
   // A series keeps the unit that it was first recorded in.
-  std::string UnitOfSeries(const Test& test, const Metric& metric);
+  std::string UnitOfSeries(const Test& test, const Metric& metric) const;
 
   Connection& db_;
   NumberedTable tests_;
   NumberedTable metrics_;
   bool complete_;
-  std::unordered_map<std::string, Test> known_;
-  std::string key_;
+  std::unordered_map<std::string, std::map<std::string, Test>> known_;  // by name and origin
 };
 
 }  // namespace perfstream::sql

@@ -2,71 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <set>
-#include <unordered_map>
 
-#include "base/text.h"
 #include "model/runs.h"
 #include "model/stream.h"
 #include "store/catalogue.h"
+#include "store/inserter.h"
 #include "store/run_id.h"
 #include "store/run_index.h"
 
 namespace perfstream::sql {
 namespace {
-
-// Inserts rows of `measurements` that are not there yet. A server gets many in one statement.
-class Inserter {
- public:
-  static constexpr size_t kColumns = 14;
-
-  explicit Inserter(Connection& db) : db_(db), batch_(db.dialect() == Dialect::kSqlite ? 1 : 200) {}
-
-  uint64_t inserted() const { return inserted_; }
-
-  void Add(const std::vector<Value>& row) {
-    if (batch_ == 1) return Send(row);
-    for (const Value& value : row) pending_.push_back(Kept(value));
-    if (pending_.size() == batch_ * kColumns || kept_bytes_ > kMaxKeptBytes) Flush();
-  }
-
-  void Flush() {
-    if (!pending_.empty()) Send(pending_);
-    pending_.clear();
-    kept_.clear();
-    kept_bytes_ = 0;
-  }
-
- private:
-  static constexpr size_t kMaxKeptBytes = 4 << 20;
-
-  Value Kept(const Value& value) {
-    if (const auto* text = std::get_if<std::string_view>(&value)) return kept_.emplace_back(*text);
-    const auto* blob = std::get_if<Blob>(&value);
-    if (!blob) return value;
-    kept_bytes_ += blob->bytes.size();
-    return Blob{kept_.emplace_back(blob->bytes)};
-  }
-
-  void Send(const std::vector<Value>& values) {
-    if (const size_t rows = values.size() / kColumns; rows != statement_rows_) {
-      statement_rows_ = rows;
-      statement_ = fmt::format("INSERT INTO measurements VALUES ({}) ON CONFLICT DO NOTHING",
-                               Join(std::vector(rows, Placeholders(kColumns)), "),("));
-    }
-    inserted_ += db_.Run(statement_, values);
-  }
-
-  Connection& db_;
-  size_t batch_;
-  std::vector<Value> pending_;
-  std::deque<std::string> kept_;
-  size_t kept_bytes_ = 0;
-  std::string statement_;
-  size_t statement_rows_ = 0;
-  uint64_t inserted_ = 0;
-};
 
 Value IfFinite(double value) { return std::isfinite(value) ? Value(value) : Value(); }
 

@@ -1,0 +1,67 @@
+"""What ten times the input costs, whichever way it is that a stream grows."""
+
+import json
+import random
+import subprocess
+from collections.abc import Callable, Iterator
+
+from measure import measure, scratch, show
+
+SMALL = 2000
+Result = dict[str, object]
+NOISE = random.Random(1)
+
+
+def result(test: str, metrics: int = 1, samples: int = 1, **labels: str) -> Result:
+    return {"test": test, "labels": {"host": "mac-1", **labels}, "metrics": [
+        {"name": f"m{metric}", "unit": "ms",
+         "samples": [round(NOISE.gauss(100, 1), 3) for _ in range(samples)]}
+        for metric in range(metrics)]}
+
+
+SHAPES: dict[str, Callable[[int], Iterator[Result]]] = {
+    "tests": lambda n: (result(f"t{i}") for _ in range(3) for i in range(n)),
+    "scales": lambda n: (result(f"t(n={i + 1})") for _ in range(3) for i in range(n)),
+    "metrics": lambda n: (result("t", metrics=n) for _ in range(3)),
+    "runs": lambda n: (result("t") for _ in range(10 * n)),
+    "samples": lambda n: (result("t", samples=30 * n) for _ in range(3)),
+    "machines": lambda n: (result("t", host=f"h{i}") for _ in range(3) for i in range(n)),
+    "configurations": lambda n: (result("t", llvm=str(i)) for _ in range(3) for i in range(n)),
+    "commits": lambda n: (result("t", commit=f"c{i}", commit_depth=str(i), branch="main")
+                          for _ in range(3) for i in range(n)),
+}
+
+PROGRAMS = {
+    "aggregate": "perfstream-aggregate run",
+    "select": "perfstream-select --metric 'm*' checked",
+    "check": "perfstream-check --exit-zero --baseline base run",
+    "table": "perfstream-table --exit-zero checked",
+    "report": "perfstream-report --exit-zero --output pages checked",
+    "comment": "perfstream-comment --exit-zero --dry-run checked",
+    "changes": "perfstream-changes run",
+    "record": "rm -f perf.db*; perfstream-record --db perf.db run",
+    "history": "perfstream-history --db perf.db",
+}
+
+
+def costs(shape: str, size: int) -> list[float]:
+    for name in ("base", "run"):
+        with open(name, "wb") as stream:
+            text = "".join(json.dumps(one) + "\n" for one in SHAPES[shape](size))
+            subprocess.run("json-to-subunit", input=text.encode(), stdout=stream, check=True)
+    measure(PROGRAMS["check"] + " > checked")
+    return [measure(script, repeat=3).cpu for script in PROGRAMS.values()]
+
+
+def main() -> None:
+    rows = []
+    for shape in SHAPES:
+        with scratch():
+            small, large = costs(shape, SMALL), costs(shape, 10 * SMALL)
+        rows.append([shape, *(f"{b / a:.0f} ({b:.2f} s)" for a, b in zip(small, large))])
+    show(f"The cost of {10 * SMALL} over that of {SMALL}, and its CPU time",
+         ["more", *PROGRAMS], rows)
+
+
+if __name__ == "__main__":
+    main()
