@@ -36,7 +36,8 @@ mkdir -p "$work/corpus" "$work/seeds"
 for seed in ${seeds[$target]:?no such target} tests/fuzz/findings/"$target"; do
   if [[ -e $seed ]]; then cp -rL "$seed" "$work/seeds"; fi
 done
-limit=(-max_total_time="$seconds" -max_len=8192 "$work/corpus")
+# The entropic schedule would spend half of the time on its own books.
+limit=(-max_total_time="$seconds" -max_len=8192 -entropic=0 "$work/corpus")
 ((seconds > 0)) || limit=(-runs=0)
 if FUZZ_TARGET=$target build-sanitize/tests/fuzz/fuzzer -close_fd_mask=2 -timeout=25 \
   -rss_limit_mb=2048 -artifact_prefix="$work/" "${limit[@]}" "$work/seeds" 2>"$work/log"; then
