@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -82,10 +83,14 @@ Labels Labels::FromBytes(std::string_view bytes) {
 }
 
 std::string_view Labels::Get(std::string_view key) const {
-  for (const Label& label : all()) {
-    if (label.key == key) return label.value;
+  std::span<const Label> near = all();
+  // Among a few, comparing lengths is quicker than comparing for order.
+  while (near.size() > 16) {
+    const size_t half = near.size() / 2;
+    near = key < near[half].key ? near.first(half) : near.subspan(half);
   }
-  return {};
+  const auto found = std::ranges::find(near, key, &Label::key);
+  return found == near.end() ? std::string_view() : found->value;
 }
 
 const std::vector<Label>& Labels::all() const {

@@ -110,7 +110,8 @@ bool ResultReader::Next(Result& result) {
     Warn(error.what());
     troubled_ = true;
     result = ErrorTest(error.what());
-    if (input_ && (!source_ || ++errors_in_input_ == kMaxErrorsPerInput)) CloseInput();
+    const bool hopeless = !source_ || dynamic_cast<const subunit::LimitError*>(&error);
+    if (input_ && (hopeless || ++errors_in_input_ == kMaxErrorsPerInput)) CloseInput();
   }
   outcome_.Add(result);
   return true;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "subunit/packet.h"
 
 namespace perfstream::subunit {
@@ -40,12 +41,18 @@ struct TestRecord {
   Envelope envelope;
 };
 
+// Input past a limit. What follows is not read, since it may well go on like that for ever.
+class LimitError : public Error {
+ public:
+  using Error::Error;
+};
+
 // Yields a stream's tests as they end, and then those left open.
 class TestSource {
  public:
   virtual ~TestSource() = default;
 
-  // Throws Error at damage. It can be called again, and goes on after the damage.
+  // Throws Error at damage. Unless that is a LimitError, it can be called again to go on.
   virtual bool Next(TestRecord& test) = 0;
 };
 

@@ -14,6 +14,7 @@
 namespace perfstream::subunit {
 namespace {
 
+constexpr size_t kMaxEntries = 10'000;  // tags, or parts of details
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // "KEYWORD: REST". The colon is optional, though without it the line is more likely to be prose.
@@ -55,15 +56,6 @@ Details DetailsOf(std::string_view rest, std::string_view name) {
   return rest == " [ multipart" ? Details::kMultipart : Details::kOtherTest;
 }
 
-void ApplyTags(std::string_view changes, std::vector<std::string>& tags) {
-  for (std::string_view word : Words(changes)) {
-    const bool gone = Consume(word, "-");
-    std::string tag = ValidUtf8(word);
-    std::erase(tags, tag);
-    if (!gone) tags.push_back(std::move(tag));
-  }
-}
-
 std::optional<Timestamp> ParseTimestamp(std::string_view text) {
   const std::optional<double> time = ParseTime(ReplaceAll(Trim(text), " ", "T"));
   if (!time || *time < 0 || *time >= UINT32_MAX) return std::nullopt;
@@ -102,7 +94,7 @@ class V1Source : public TestSource {
       const size_t end = bytes.find('\n');
       line_ += bytes.substr(0, end);
       input_.Skip(end == std::string_view::npos ? bytes.size() : end + 1);
-      if (line_.size() > kMaxLineBytes) throw Damage("a line is longer than 256 MiB");
+      if (line_.size() > kMaxLineBytes) throw Beyond("a line", "256 MiB");
       if (end != std::string_view::npos) return true;
     }
     return !line_.empty();
@@ -112,7 +104,22 @@ class V1Source : public TestSource {
     return Error("{}: byte {}: {}", input_.name(), input_.offset(), problem);
   }
 
+  LimitError Beyond(std::string_view what, std::string_view limit) const {
+    return LimitError("{}: byte {}: {} went past the limit of {}", input_.name(), input_.offset(),
+                      what, limit);
+  }
+
   void PassOn() const { WriteStandardError(PrintableLines(line_) + "\n"); }
+
+  void ApplyTags(std::string_view changes, std::vector<std::string>& tags) const {
+    for (std::string_view word : Words(changes)) {
+      const bool gone = Consume(word, "-");
+      std::string tag = ValidUtf8(word);
+      std::erase(tags, tag);
+      if (!gone) tags.push_back(std::move(tag));
+      if (tags.size() > kMaxEntries) throw Beyond("the tags", "10,000");
+    }
+  }
 
   // False if the line is not, or may not be, a part of the protocol.
   bool Follow(const Directive& directive) {
@@ -168,9 +175,14 @@ class V1Source : public TestSource {
       if (line_.ends_with('\r')) line_.pop_back();
       text.bytes += ValidUtf8(std::string_view(line_).substr(line_.starts_with(" ]") ? 1 : 0));
       text.bytes += '\n';
-      if (text.bytes.size() > kMaxTestBytes) throw Damage("a test's details exceed 1 GiB");
+      if (text.bytes.size() > kMaxTestBytes) throw Beyond("a test's details", "1 GiB");
     }
     return false;
+  }
+
+  void Take(size_t bytes, size_t& room) const {
+    if (bytes > room) throw Beyond("a test's details", "1 GiB");
+    room -= bytes;
   }
 
   bool ReadParts(std::vector<Attachment>& attachments) {
@@ -179,10 +191,12 @@ class V1Source : public TestSource {
       if (AtEndOfDetails()) return true;
       std::string_view type = line_;
       if (!Consume(type, "Content-Type:")) throw Damage("expected Content-Type in v1 details");
+      if (attachments.size() == kMaxEntries) throw Beyond("a test's details", "10,000 parts");
       Attachment& part = attachments.emplace_back();
       part.mime_type = ValidUtf8(Trim(type));
       if (!ReadLine()) return false;
       part.name = ValidUtf8(Trim(line_));
+      Take(part.mime_type.size() + part.name.size(), room);
       if (!ReadChunks(part.bytes, room)) return false;
     }
     return false;
@@ -198,8 +212,7 @@ class V1Source : public TestSource {
         throw Damage("expected the length of a chunk in v1 details, not " + Quote(digits));
       }
       if (length == 0) return true;
-      if (length > room) throw Damage("a test's details exceed 1 GiB");
-      room -= length;
+      Take(length, room);
       while (length > 0) {
         if (input_.buffered().empty() && !input_.Fill()) return false;
         const std::string_view piece = input_.buffered().substr(0, length);

@@ -14,8 +14,11 @@
 namespace perfstream::subunit {
 namespace {
 
-// Checksumming a candidate at every byte of noise would take quadratic time.
+// Of damage, skipped or checksummed. Trying a packet at every byte of it would take quadratic time.
 constexpr size_t kMaxWastedBytes = size_t{1} << 30;
+
+// What a tag or an attachment counts for beside its text, so that empty ones have a limit too.
+constexpr size_t kEntryBytes = 256;
 
 bool IsTextControl(char c) { return (c >= '\a' && c <= '\r') || c == '\x1b'; }
 
@@ -26,7 +29,7 @@ class PacketScanner {
 
   // The packet is valid until the next call.
   bool Next(Packet& packet) {
-    while (wasted_ < kMaxWastedBytes && !input_.Peek(1).empty()) {
+    while (!input_.Peek(1).empty()) {
       if (input_.buffered()[0] != kSignature) {
         SkipText();
       } else if (TakePacket(packet)) {
@@ -78,6 +81,11 @@ class PacketScanner {
   void SkipDamage(std::string_view problem) {
     const size_t offset = input_.offset();
     input_.Skip(std::min(input_.buffered().find(kSignature, 1), input_.buffered().size()));
+    wasted_ += input_.offset() - offset;
+    if (wasted_ > kMaxWastedBytes) {
+      throw LimitError("{}: the damage exceeds the limit of {} MiB", input_.name(),
+                       kMaxWastedBytes >> 20);
+    }
     if (std::exchange(damaged_, true)) return;
     FlushText();
     throw Error("{}: byte {}: {}", input_.name(), offset, problem);
@@ -155,6 +163,7 @@ class V2Reader : public TestSource {
     }
     Extend(open, last);
     if (!last) return false;
+    open_bytes_ -= open.bytes;
     test = std::move(open_.extract(found).mapped().test);
     return true;
   }
@@ -178,13 +187,22 @@ class V2Reader : public TestSource {
 
   std::map<std::string, OpenTest>::iterator Open() {
     if (open_.size() >= kMaxOpenTests) {
-      open_.clear();
-      throw Error("{}: more than {} tests are in progress at once", input_.name(), kMaxOpenTests);
+      throw LimitError("{}: more than {} tests are in progress at once", input_.name(),
+                       kMaxOpenTests);
     }
     const auto opened = open_.try_emplace(key_).first;
+    Charge(opened->second, 2 * key_.size());
     opened->second.test.id = *packet_.test;
     opened->second.test.envelope.route = packet_.route.value_or("");
     return opened;
+  }
+
+  void Charge(OpenTest& open, size_t bytes) {
+    open.bytes += bytes;
+    open_bytes_ += bytes;
+    if (open_bytes_ <= kMaxTestBytes) return;
+    throw LimitError("{}: the tests in progress, such as {}, exceed the limit of {} MiB",
+                     input_.name(), Quote(*packet_.test), kMaxTestBytes >> 20);
   }
 
   void Extend(OpenTest& open, bool last) {
@@ -194,19 +212,17 @@ class V2Reader : public TestSource {
     if (!last && !envelope.started) envelope.started = packet_.timestamp;
     envelope.runnable = packet_.runnable;
     for (const std::string_view tag : packet_.tags) {
-      if (open.tags.emplace(tag).second) envelope.tags.emplace_back(tag);
+      if (!open.tags.emplace(tag).second) continue;
+      Charge(open, kEntryBytes + 2 * tag.size());
+      envelope.tags.emplace_back(tag);
     }
     if (!packet_.file_name) return;
 
-    open.bytes += packet_.file_bytes.size() + packet_.file_name->size() + 1;
-    if (open.bytes > kMaxTestBytes) {
-      const std::string id = open.test.id;
-      open_.erase(key_);
-      throw Error("{}: the attachments of {} exceed the limit of {} MiB", input_.name(), Quote(id),
-                  kMaxTestBytes >> 20);
-    }
     const auto [entry, added] = open.attachment_index.try_emplace(std::string(*packet_.file_name),
                                                                   envelope.attachments.size());
+    const size_t heading =
+        kEntryBytes + 2 * entry->first.size() + packet_.mime_type.value_or("").size();
+    Charge(open, packet_.file_bytes.size() + (added ? heading : 0));
     if (added) envelope.attachments.push_back({entry->first});
     Attachment& attachment = envelope.attachments[entry->second];
     if (packet_.mime_type) attachment.mime_type = *packet_.mime_type;
@@ -218,6 +234,7 @@ class V2Reader : public TestSource {
   Packet packet_;
   std::string key_;
   std::map<std::string, OpenTest> open_;
+  size_t open_bytes_ = 0;
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ SHAPES: dict[str, Callable[[int], Iterator[Result]]] = {
     "metrics": lambda n: (result("t", metrics=n) for _ in range(3)),
     "runs": lambda n: (result("t") for _ in range(10 * n)),
     "samples": lambda n: (result("t", samples=30 * n) for _ in range(3)),
+    "labels": lambda n: (result("t", 1, 1, **{f"k{i}": "v" for i in range(n)}) for _ in range(3)),
     "machines": lambda n: (result("t", host=f"h{i}") for _ in range(3) for i in range(n)),
     "configurations": lambda n: (result("t", llvm=str(i)) for _ in range(3) for i in range(n)),
     "commits": lambda n: (result("t", commit=f"c{i}", commit_depth=str(i), branch="main")
