@@ -49,6 +49,10 @@ std::string Listing() {
     words[0] = *path;
     ExecProgram(words);
   }
+  for (const std::string_view known : Words(PERFSTREAM_PROGRAMS)) {
+    if (known == "perfstream" || (known != words[0] && known != "perfstream-" + words[0])) continue;
+    throw Error("{} is not installed; see PACKAGES in 'man perfstream'", known);
+  }
   std::vector<std::string> names;
   for (const auto& [name, where] : InstalledPrograms()) names.push_back(name);
   const std::string hint = Suggestion(words[0], names);

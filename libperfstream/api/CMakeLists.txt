@@ -59,6 +59,9 @@ if(TARGET perfstream_scenario)
   endif()
 endif()
 
+# For those who ask pkg-config for the project by its name.
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/perfstream-results.pc RENAME perfstream.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT dev)
 install(EXPORT perfstream NAMESPACE perfstream:: FILE perfstream-targets.cmake
         DESTINATION ${package} COMPONENT dev)
 write_basic_package_version_file(perfstream-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -28,6 +28,9 @@ endif()
 
 # Loading libraries is most of a filter's start-up, so it loads only those that it calls.
 add_link_options(LINKER:--as-needed)
+# And it holds only the functions that it calls.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
 # First, or the linker takes std::string's members from any of our objects, with all that it needs.
 add_link_options($<$<LINK_LANGUAGE:CXX>:-lstdc++>)
 

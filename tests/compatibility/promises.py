@@ -15,12 +15,14 @@ HERE = Path(__file__).resolve().parent
 
 
 def interface(release):
-    """A line for each command, option, output column, installed file and field of the stream."""
+    """A line for each command, option and its words, column, installed file and field."""
     lines = set()
     for folder in ("adapters", "filters"):
         for program in (source.stem for source in (ROOT / folder).glob("*.cpp")):
-            options = re.findall(r"^  (--[a-z-]+)", sh(f"{program} --help").out, re.M)
-            lines |= {f"option {program} {option}" for option in options}
+            usage = sh(f"{program} --help").out
+            for option, words in re.findall(r"^  (--[a-z-]+)(?: (\w+\|[\w|]+))?", usage, re.M):
+                lines.add(f"option {program} {option}")
+                lines |= {f"word {program} {option} {word}" for word in words.split("|") if word}
     sh(f"perfstream-record --exit-zero --db columns.db {release}/stream.subunit")
     for name, command in {
         "table": f"perfstream-table --exit-zero {release}/stream.subunit",
@@ -30,7 +32,8 @@ def interface(release):
         header = sh(f"{command} --format csv").out.splitlines()[0]
         lines |= {f"column {name} {column}" for column in header.split(",")}
     library = ROOT / "libperfstream"
-    for pattern in ("include/perfstream/*.h", "formats/presets/*", "scenario/compositors/*"):
+    for pattern in ("include/perfstream/*.h", "formats/presets/*", "scenario/compositors/*",
+                    "harness/generator/templates/*"):
         lines |= {f"file {path.parent.name}/{path.name}" for path in library.glob(pattern)}
     proto = (library / "model/perfstream.proto").read_text()
     for name, body in re.findall(r"^(?:message|enum) (\w+) \{(.*?)^\}", proto, re.M | re.S):

@@ -46,7 +46,14 @@ def test_it_gates_and_finds_its_presets_templates_and_pages(installed):
         "true" in sh("perfstream-run --runs 2 --command true | perfstream table", env=installed).out
     )
     assert "FINDINGS" in sh("man perfstream-check", env=installed).out
+    sh("test -x root/usr/share/doc/perfstream/examples/ci/perf/gate.sh")
     assert not [path for path in Path("root").rglob("*") if str(ROOT) in str(path.resolve())]
+
+
+def test_a_program_of_another_package_is_not_taken_for_a_misspelling(packages):
+    sh(f"dpkg-deb -x {packages['perfstream']} root")
+    done = sh("root/usr/bin/perfstream record", env={"PATH": "/usr/bin:/bin"}, status=2)
+    assert "perfstream-record is not installed" in done.err
 
 
 def test_the_core_package_needs_no_display_tracer_or_database(packages):

@@ -27,6 +27,12 @@ def compile_with(prefix, part, source):
        env={"PKG_CONFIG_PATH": str(module.parent)})
 
 
+def test_pkg_config_knows_the_project_by_its_name(prefix):
+    (module,) = prefix.glob("**/perfstream.pc")
+    found = sh("pkg-config --libs perfstream", env={"PKG_CONFIG_PATH": str(module.parent)})
+    assert "-lperfstream-results" in found.out
+
+
 def test_only_the_api_is_exposed(prefix):
     assert sorted(path.name for path in prefix.glob("include/**/*.h")) == [
         "report.h", "results.h", "scenario.h"]
