@@ -13,7 +13,7 @@ namespace perfstream {
 bool IsActionList(const Json& value) {
   if (!value.IsArray() || value.Items().empty()) return false;
   const Json& first = value.Items()[0];
-  return first.Has("name") && !first.Has("test") && !first.Has("metrics");
+  return (first.Has("name") || first.Has("value")) && !first.Has("test") && !first.Has("metrics");
 }
 
 void ActionReader::ReadList(const Json& list, uint64_t run) {

@@ -115,6 +115,7 @@ class PlainCsvReader {
               : ""));
     }
     if (Cell(kTest).empty()) throw lines_.ErrorHere("the test's name is empty");
+    WarnOfFooter();
     Pending row{.result = {.test = std::string(Cell(kTest)), .labels = RowLabels()},
                 .run = lines_.number(),
                 .line = lines_.number()};
@@ -135,6 +136,18 @@ class PlainCsvReader {
     const bool undecided = !mark_ && (!pending_.empty() || IsAmbiguous(row));
     pending_.push_back(std::move(row));
     if (!undecided || pending_.size() >= kMaxUndecidedRows) Release();
+  }
+
+  // It is kept, since a test may well have such a name.
+  void WarnOfFooter() const {
+    const auto filled = [](const std::string& cell) { return !cell.empty(); };
+    if (std::ranges::count_if(cells_, filled) > 2) return;
+    const std::string name = Lower(Cell(kTest));
+    if (name != "total" && name != "grand total" && name != "sum" && name != "average") return;
+    Warn(lines_
+             .ErrorHere(Quote(Cell(kTest)) +
+                        " is read as a test; delete the row if it sums up the others")
+             .what());
   }
 
   Metric RowMetric(const std::string& own_unit) const {

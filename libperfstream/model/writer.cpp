@@ -1,6 +1,7 @@
 // The writing half of stream.h.
 
 #include <algorithm>
+#include <forward_list>
 
 #include "base/utf8.h"
 #include "model/attachments.h"
@@ -16,19 +17,21 @@ constexpr size_t kChunkBytes = 1 << 20;
 class TestWriter {
  public:
   TestWriter(const Result& result, std::string& out) : envelope_(result.envelope), out_(out) {
-    if (!IsUtf8(result.test) || result.test.find('\0') != result.test.npos) {
-      repaired_id_ = ValidUtf8(result.test);
-    }
-    packet_.test = repaired_id_.empty() ? result.test : repaired_id_;
+    packet_.test = Text(result.test);
     packet_.runnable = envelope_.runnable;
-    if (!envelope_.route.empty()) packet_.route = envelope_.route;
-    packet_.tags.assign(envelope_.tags.begin(), envelope_.tags.end());
+    if (!envelope_.route.empty()) packet_.route = Text(envelope_.route);
+    for (const std::string& tag : envelope_.tags) packet_.tags.push_back(Text(tag));
     if (result.WorstGrade() == Grade::kWarn) packet_.tags.push_back(kWarningTag);
     if (!envelope_.started) return;
     subunit::Packet start = packet_;
     start.status = subunit::Status::kInProgress;
     start.timestamp = envelope_.started;
     subunit::AppendPacket(start, out_);
+  }
+
+  std::string_view Text(std::string_view text) {
+    if (IsUtf8(text) && text.find('\0') == text.npos) return text;
+    return repaired_.emplace_front(ValidUtf8(text));
   }
 
   // The arguments must last until the next call.
@@ -50,9 +53,11 @@ class TestWriter {
   }
 
  private:
+  // A reader refuses a packet whose text is not UTF-8, or holds a NUL.
+
   const subunit::Envelope& envelope_;
   std::string& out_;
-  std::string repaired_id_;
+  std::forward_list<std::string> repaired_;
   subunit::Packet packet_;
 };
 
@@ -89,7 +94,7 @@ void AppendResult(const Result& result, std::string& out) {
   if (!reason.empty()) test.Attach(kReasonAttachment, subunit::kTextMimeType, reason);
   if (!verdict.empty()) test.Attach(kVerdictAttachment, subunit::kTextMimeType, verdict);
   for (const subunit::Attachment& attachment : result.envelope.attachments) {
-    test.Attach(attachment.name, attachment.mime_type, attachment.bytes);
+    test.Attach(test.Text(attachment.name), test.Text(attachment.mime_type), attachment.bytes);
   }
   if (!result.IsForeign()) {
     EncodeResult(result, encoded);

@@ -108,3 +108,9 @@ def test_labels_keep_their_spelling_and_unknown_keys_warn_once():
     done = convert(2 * ('{"host": "x", "labels": {"python": 3.10, "a.b": true}, ' + LINE[1:]))
     assert results(done.stream)[0]["labels"] == {"python": "3.10", "a_b": "true"}
     assert done.err.count("ignoring the unknown key 'host'") == 1
+
+
+def test_a_tag_that_subunit_forbids_is_repaired():
+    done = sh("json-to-subunit", '{"test": "a", "status": "skip", "tags": ["x\\u0000y"]}')
+    assert results(done.stream)[0]["tags"] == ["x\ufffdy"]
+    sh("subunit-stats", done.stream)

@@ -89,3 +89,9 @@ def test_repeated_rows_are_runs_unless_a_column_names_the_run():
     )
     [row] = rows(sh("csv-to-subunit", "test,value,run\na,1,1\na,1,1\na,1,2\n").stream)
     assert (row["runs"], row["n"]) == ("2", "3")
+
+
+def test_a_row_of_totals_is_pointed_out():
+    table = "test,value,unit\na,1,ms\nb,2,ms\n"
+    assert "<stdin>:4: 'Total' is read as a test" in sh("csv-to-subunit", table + "Total,3,\n").err
+    assert sh("csv-to-subunit", table + "total,3,ms\n").err == ""
