@@ -75,9 +75,15 @@ class Running:
                 pass
         return found
 
+    def over(self):
+        """Looking also notes the directories. The processes alone cannot tell, as a program that
+        is just starting shows no variables."""
+        self.processes()
+        return self.process.poll() is not None
+
     def await_input(self):
         """Until the client has had some."""
-        until(lambda: not self.processes() or any(
+        until(lambda: self.over() or any(
             log.exists() and "handled" in log.read_text()
             for log in (Path(directory, "logs/app.log") for directory in self.directories)))
         if self.process.poll() is not None:
@@ -86,7 +92,7 @@ class Running:
     def finish(self, status=0):
         """Also checks that nothing is left."""
         try:
-            until(lambda: not self.processes() or self.directories)
+            until(lambda: self.over() or self.directories)
             self.process.wait(PATIENCE)
         finally:
             self.process.kill()
