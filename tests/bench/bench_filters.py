@@ -56,6 +56,7 @@ def throughput() -> None:
         "perfstream-check --baseline few.subunit {}.subunit",
         "perfstream-table {}.subunit",
         "perfstream-table --format json {}.subunit",
+        "rm -f perf.db*; perfstream-record --db perf.db {}.subunit",
         "csv-to-subunit {}.csv",
         "mlr --csv stats1 -a count,median,mean,stddev -f value -g test {}.csv",
     ):
