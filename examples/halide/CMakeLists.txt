@@ -5,8 +5,12 @@ include(CTest)
 # Debian puts the version in these names.
 find_path(HALIDE_INCLUDE Halide.h PATH_SUFFIXES halide14 REQUIRED)
 find_library(HALIDE_LIBRARY NAMES Halide Halide14 REQUIRED)
-find_path(PERFSTREAM_INCLUDE perfstream/report.h
-          HINTS ${PROJECT_SOURCE_DIR}/../../libperfstream/include REQUIRED)
+
+# The header is in this checkout, or under the prefix that the programs were installed to.
+find_program(PERFSTREAM perfstream)
+get_filename_component(perfstream_bin ${PERFSTREAM} DIRECTORY)
+find_path(PERFSTREAM_INCLUDE perfstream/report.h REQUIRED
+          HINTS ${PROJECT_SOURCE_DIR}/../../libperfstream/include ${perfstream_bin}/../include)
 
 add_executable(blur blur.cpp)
 target_compile_features(blur PRIVATE cxx_std_17)

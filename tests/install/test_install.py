@@ -86,3 +86,10 @@ def test_completion_comes_from_the_programs_own_options(line, offered):
         f"COMP_CWORD={line.count(' ')}; _perfstream; echo ${{COMPREPLY[*]}}"
     )
     assert sh("bash -e", script).out == offered + "\n"
+
+
+@pytest.mark.parametrize("installed", ["prefix"], indirect=True)
+def test_the_halide_example_finds_the_header_under_any_prefix(installed):
+    need("/usr/include/halide14/Halide.h")
+    sh("cmake -S root/usr/share/doc/perfstream/examples/halide -B blur", env=installed)
+    assert f"={Path('root/usr/include').resolve()}\n" in Path("blur/CMakeCache.txt").read_text()
