@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "formats/bst.h"
+#include "formats/tools/bst.h"
 
 using namespace perfstream;
 

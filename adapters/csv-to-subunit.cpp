@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "formats/plain_csv.h"
+#include "formats/plain/plain_csv.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/ctest.h"
+#include "formats/tools/ctest.h"
 #include "process/program.h"
 
 using namespace perfstream;

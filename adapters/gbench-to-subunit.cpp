@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/gbench.h"
+#include "formats/tools/gbench.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "formats/glmark2.h"
+#include "formats/tools/glmark2.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/gobench.h"
+#include "formats/tools/gobench.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "formats/hyperfine.h"
+#include "formats/tools/hyperfine.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/jmh.h"
+#include "formats/tools/jmh.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/any_json.h"
+#include "formats/detect/any_json.h"
 
 using namespace perfstream;
 

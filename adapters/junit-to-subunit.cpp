@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/junit.h"
+#include "formats/tools/junit.h"
 
 using namespace perfstream;
 

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "formats/log_rules.h"
+#include "formats/log/log_rules.h"
 #include "process/program.h"
 
 using namespace perfstream;

@@ -1,5 +1,5 @@
 #include "cli/hinted_adapter.h"
-#include "formats/pytest_benchmark.h"
+#include "formats/tools/pytest_benchmark.h"
 
 using namespace perfstream;
 

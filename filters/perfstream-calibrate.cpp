@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "gate/read_series.h"
+#include "history/read_series.h"
 #include "render/calibration.h"
 
 using namespace perfstream;

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "gate/read_series.h"
+#include "history/read_series.h"
 #include "render/changes_table.h"
 
 using namespace perfstream;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/baseline.h"
+#include "baseline/stream/from_store.h"
 #include "cli/command.h"
 #include "gate/check.h"
 #include "model/merge.h"

@@ -1,6 +1,6 @@
 #include "base/text.h"
+#include "baseline/stored/baseline.h"
 #include "cli/command.h"
-#include "store/baseline.h"
 #include "store/options.h"
 
 using namespace perfstream;

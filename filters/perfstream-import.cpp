@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "formats/recognize.h"
+#include "formats/detect/recognize.h"
 #include "process/child.h"
 #include "process/feeder.h"
 

@@ -1,5 +1,17 @@
-# Each folder may use only those before it.
-foreach(folder base subunit model stats config gate render report v1 formats process cli
-               http store trace harness scenario web forge api)
+# Data moves down this list. A folder sees the headers of those that it USES and no others, and may
+# use only folders that come before it; perfstream_library refuses anything else.
+set(PERFSTREAM_FOLDERS
+    base
+    subunit stats config json http
+    model
+    process policy
+    formats/common formats/log formats/plain formats/tools formats/detect
+    gate
+    history
+    baseline/stream
+    render
+    report v1 cli store baseline/stored trace harness scenario web forge api
+    CACHE INTERNAL "")
+foreach(folder IN LISTS PERFSTREAM_FOLDERS)
   add_subdirectory(${folder})
 endforeach()

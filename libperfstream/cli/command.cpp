@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/recognize.h"
+#include "formats/detect/recognize.h"
 #include "render/table.h"
 
 namespace perfstream {
@@ -54,9 +54,9 @@ void RefuseTerminal(const std::vector<std::string>& files) {
   }
 }
 
-void Convert(const std::string& file, const Adapter& adapter, ResultWriter& out) {
+void Convert(const std::string& file, const Adapter& adapter, Doubts& doubts, ResultWriter& out) {
   Input input = Input::Open(adapter.locate ? adapter.locate(file) : file);
-  ResultSink sink(input.Identity(), adapter.suite,
+  ResultSink sink(input.Identity(), adapter.suite, doubts,
                   [&](const Result& result) { out.Write(result); });
   const std::string start(input.Peek(1).substr(0, 64 << 10));
   const auto hint = [&]() -> std::string {
@@ -126,6 +126,7 @@ int Command::RunProducer(const std::function<int(ResultWriter&)>& body,
       if (!parsed) Parse();
       return body(out);
     });
+    out.SetDoubts(doubts_.all());
     out.Finish();
     StandardOutput().Flush();
     return status;
@@ -168,7 +169,7 @@ int Command::RunAdapter(const Adapter& adapter) {
     int status = kExitFine;
     for (const std::string& file : arguments()) {
       status = std::max(status, WithErrorTest(out, [&] {
-                          Convert(file, adapter, out);
+                          Convert(file, adapter, doubts_, out);
                           return kExitFine;
                         }));
     }

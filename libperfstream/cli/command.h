@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "cli/command_line.h"
-#include "formats/sink.h"
+#include "formats/common/sink.h"
 #include "model/stream.h"
 
 namespace perfstream {
@@ -37,6 +38,8 @@ class Command : public CommandLine {
   // The rest is for the body of a Run.
   // Of the arguments. Refuses to wait for a terminal.
   ResultReader OpenInput();
+  // Each is printed at once, and a producer also puts it on its marker.
+  Doubts& doubts() { return doubts_; }
   int StatusOf(const Outcome& outcome) const;
 
   // Each Run parses the command line, calls the body and returns the exit status. What the body
@@ -59,6 +62,7 @@ class Command : public CommandLine {
  private:
   void Parse();
 
+  Doubts doubts_{[](const Doubt& doubt) { Warn(doubt.text); }};
   bool judges_ = false;
   bool exit_zero_ = false;
   int warn_status_ = kExitFine;

@@ -14,7 +14,7 @@
 #include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "gate/policy.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 namespace {

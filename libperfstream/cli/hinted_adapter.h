@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "formats/hints.h"
+#include "formats/common/hints.h"
 
 namespace perfstream {
 

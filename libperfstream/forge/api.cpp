@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/json.h"
+#include "json/json.h"
 #include "process/interrupt.h"
 
 namespace perfstream {

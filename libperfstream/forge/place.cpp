@@ -7,8 +7,8 @@
 #include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
-#include "formats/json.h"
 #include "http/client.h"
+#include "json/json.h"
 #include "process/ci.h"
 
 namespace perfstream {

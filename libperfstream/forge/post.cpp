@@ -7,7 +7,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "forge/api.h"
-#include "formats/json.h"
+#include "json/json.h"
 #include "process/interrupt.h"
 #include "render/escape.h"
 

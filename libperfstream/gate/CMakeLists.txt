@@ -1,1 +1,1 @@
-perfstream_library(gate USES model stats config)
+perfstream_library(gate USES policy)

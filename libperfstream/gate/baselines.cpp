@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/summary.h"
-#include "gate/series.h"
+#include "model/order.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -24,7 +24,7 @@ bool IsNewer(const Result& first, const Result& second) {
 
 const Labels& SeriesKeys::MachineOf(const Labels& labels) {
   const auto [entry, added] = machines_.try_emplace(std::string(labels.bytes()));
-  if (added) entry->second = policy_.Machine(labels);
+  if (added) entry->second = policy_.machine.Of(labels);
   return entry->second;
 }
 

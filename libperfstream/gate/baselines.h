@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "gate/policy.h"
 #include "model/result.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "gate/policy.h"
 #include "model/result.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 

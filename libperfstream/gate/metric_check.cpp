@@ -34,7 +34,7 @@ MetricCheck::MetricCheck(const Result& result, Metric& metric, Baselines& baseli
     return;
   }
   verdict_.value = Median(values);
-  verdict_.finding = finding::kNew;
+  verdict_.finding = Finding::kNew;
   verdict_.reason = "new: the baseline has no measurement of it on this machine";
   if (baseline_.result) Prepare(std::move(values), baselines);
 }
@@ -75,7 +75,7 @@ void MetricCheck::Prepare(std::vector<double> values, Baselines& baselines) {
 
 void MetricCheck::Invalidate(std::string reason, std::string remedy) {
   verdict_.grade = gated_ ? Grade::kFail : Grade::kPass;
-  verdict_.finding = finding::kInvalid;
+  verdict_.finding = Finding::kInvalid;
   verdict_.reason = std::move(reason);
   if (gated_) verdict_.remedy = std::move(remedy);
 }
@@ -93,15 +93,15 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
   }
   verdict_.reason = DescribeEvidence(evidence, verdict_, metric_, limits_);
   if (!gated_) {
-    verdict_.finding = finding::kUngated;
+    verdict_.finding = Finding::kUngated;
     verdict_.reason += "; not gated";
-  } else if (evidence.finding == Finding::kImproved) {
-    verdict_.finding = finding::kImproved;
-  } else if (evidence.finding == Finding::kUnchanged) {
-    verdict_.finding = evidence.too_noisy ? finding::kNoisy : finding::kUnchanged;
+  } else if (evidence.conclusion == Conclusion::kImproved) {
+    verdict_.finding = Finding::kImproved;
+  } else if (evidence.conclusion == Conclusion::kUnchanged) {
+    verdict_.finding = evidence.too_noisy ? Finding::kNoisy : Finding::kUnchanged;
   } else {
-    verdict_.finding = finding::kRegressed;
-    verdict_.grade = evidence.finding == Finding::kLargeDrop ? Grade::kFail : Grade::kWarn;
+    verdict_.finding = Finding::kRegressed;
+    verdict_.grade = evidence.conclusion == Conclusion::kLargeDrop ? Grade::kFail : Grade::kWarn;
   }
   ApplyAccepts(Worse(*verdict_.change));
   if (verdict_.grade == Grade::kFail) verdict_.remedy = RemedyForDrop();
@@ -112,7 +112,7 @@ void MetricCheck::ApplyAccepts(double worsening) {
     if (!accept.subject.Matches(result_.test, metric_.name, result_.labels)) continue;
     const bool spent = IsSpent(accept);
     if (spent) verdict_.accepted.push_back(accept.reason);
-    if (verdict_.finding != finding::kRegressed) continue;
+    if (verdict_.finding != Finding::kRegressed) continue;
     const std::string terms =
         fmt::format("up to {}% for {}", FormatExact(accept.up_to), Quote(accept.reason));
     if (spent) {
@@ -121,7 +121,7 @@ void MetricCheck::ApplyAccepts(double worsening) {
       verdict_.reason += "; more than was accepted, " + terms;
     } else {
       verdict_.grade = Grade::kPass;
-      verdict_.finding = finding::kAccepted;
+      verdict_.finding = Finding::kAccepted;
       verdict_.reason += "; accepted " + terms;
       verdict_.accepted.push_back(accept.reason);
     }
@@ -151,15 +151,15 @@ bool MetricCheck::IsSpent(const Policy::Accept& accept) const {
 void MetricCheck::JudgeCreep(const Evidence& evidence) {
   const double reference = Median(creep_->baseline);
   const double change = (*verdict_.value - reference) / std::abs(reference) * 100;
-  if (evidence.finding != Finding::kLargeDrop || Worse(change) <= limits_.fail ||
-      verdict_.finding == finding::kAccepted) {
+  if (evidence.conclusion != Conclusion::kLargeDrop || Worse(change) <= limits_.fail ||
+      verdict_.finding == Finding::kAccepted) {
     return;
   }
   verdict_.reason += fmt::format("; slow creep: {} since the distant reference, which was {}",
                                  FormatChange(change), FormatQuantity(reference, metric_.unit));
   if (verdict_.grade == Grade::kFail) return;
   verdict_.grade = Grade::kWarn;
-  verdict_.finding = finding::kCreep;
+  verdict_.finding = Finding::kCreep;
 }
 
 void MetricCheck::ApplyBudget(const std::optional<Quantity>& budget, bool is_max) {
@@ -178,7 +178,7 @@ void MetricCheck::ApplyBudget(const std::optional<Quantity>& budget, bool is_max
   verdict_.reason = fmt::format("{} misses {}; {}", FormatQuantity(*verdict_.value, metric_.unit),
                                 terms, verdict_.reason);
   verdict_.grade = Grade::kFail;
-  verdict_.finding = finding::kOverBudget;
+  verdict_.finding = Finding::kOverBudget;
   const double room = std::abs(*verdict_.value) * (is_max ? 0.02 : -0.02);
   verdict_.remedy +=
       fmt::format("{}{}{} = {}\n", verdict_.remedy.empty() ? "" : "\n", Entry("rule"),
@@ -186,7 +186,7 @@ void MetricCheck::ApplyBudget(const std::optional<Quantity>& budget, bool is_max
 }
 
 std::string MetricCheck::Entry(std::string_view kind) const {
-  return PolicyEntry(kind, result_.test, metric_.name, options_.policy.Machine(result_.labels));
+  return PolicyEntry(kind, result_.test, metric_.name, options_.policy.machine.Of(result_.labels));
 }
 
 std::string MetricCheck::RemedyForDrop() const {

@@ -130,7 +130,7 @@ class MissingFinder {
   static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, MetricOf baseline,
                                                   const Limits& limits) {
     const bool only_metric = owner.status == Status::kSuccess;
-    Verdict verdict{.grade = limits.missing, .finding = std::string(finding::kMissing)};
+    Verdict verdict{.grade = limits.missing, .finding = Finding::kMissing};
     verdict.reason =
         fmt::format("the baseline measured it, but this run {}",
                     owner.status == Status::kMissing || only_metric ? "lacks it" : "skipped it");

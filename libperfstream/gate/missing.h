@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gate/baselines.h"
-#include "gate/policy.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 

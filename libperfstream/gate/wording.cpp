@@ -27,14 +27,14 @@ std::string Movement(const Verdict& verdict, const Metric& metric) {
 
 std::string Judgement(const Evidence& evidence, const Limits& limits) {
   const std::string limit = "the limit of " + FormatExact(limits.fail) + "%";
-  switch (evidence.finding) {
-    case Finding::kLargeDrop:
+  switch (evidence.conclusion) {
+    case Conclusion::kLargeDrop:
       return "worse by more than " + limit;
-    case Finding::kLikelyLargeDrop:
+    case Conclusion::kLikelyLargeDrop:
       return "probably worse by more than " + limit + ", which more runs would settle";
-    case Finding::kSmallDrop:
+    case Conclusion::kSmallDrop:
       return "worse, but not clearly by more than " + limit;
-    case Finding::kImproved:
+    case Conclusion::kImproved:
       return "better";
     default:
       return evidence.noise_known && limits.warn == 0 ? "within the noise" : "within the limits";
@@ -54,7 +54,7 @@ std::string DescribeEvidence(const Evidence& evidence, const Verdict& verdict, c
   std::string text = Movement(verdict, metric);
   if (metric.better == Better::kNeither) return text;
   text += ": " + Judgement(evidence, limits);
-  if (evidence.finding != Finding::kUnchanged &&
+  if (evidence.conclusion != Conclusion::kUnchanged &&
       std::abs(evidence.change * 100 - *verdict.change) > std::abs(*verdict.change) / 4) {
     text += fmt::format(", since all the runs together put it at {}",
                         FormatChange(evidence.change * 100));

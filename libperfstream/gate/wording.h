@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "gate/policy.h"
 #include "model/result.h"
+#include "policy/policy.h"
 #include "stats/evidence.h"
 
 namespace perfstream {

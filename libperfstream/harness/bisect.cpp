@@ -97,7 +97,7 @@ class Bisector {
       whole_ = MeasureEnds(older, newer);
       // Noise alone gives a doubtful difference now and then, but seldom twice running.
       const bool certain =
-          whole_.evidence.settled && whole_.evidence.finding == Finding::kLargeDrop;
+          whole_.evidence.settled && whole_.evidence.conclusion == Conclusion::kLargeDrop;
       if (whole_.Matters() && !certain) whole_ = MeasureEnds(older, newer);
       const std::string subject = whole_.question.test + " " + whole_.question.metric;
       const std::string ends = fmt::format("{}: {}\n", Printable(subject), Describe(whole_));

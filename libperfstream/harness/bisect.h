@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "gate/policy.h"
 #include "harness/plan.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "gate/policy.h"
 #include "harness/trial.h"
+#include "policy/policy.h"
 #include "stats/evidence.h"
 
 namespace perfstream {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "gate/policy.h"
 #include "harness/plan.h"
 #include "model/stream.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 

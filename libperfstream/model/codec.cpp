@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "model/plain_codec.h"
 #include "perfstream.pb.h"
 
 namespace perfstream {
@@ -73,7 +72,7 @@ Summary Take(const wire::Summary& in) {
 
 void Put(const Verdict& verdict, wire::Verdict& out) {
   out.set_grade(static_cast<wire::Grade>(verdict.grade));
-  Put(verdict.finding, out.mutable_finding());
+  Put(std::string(verdict.FindingWord()), out.mutable_finding());
   Put(verdict.reason, out.mutable_reason());
   if (verdict.baseline) out.set_baseline(*verdict.baseline);
   if (verdict.value) out.set_value(*verdict.value);
@@ -85,24 +84,29 @@ void Put(const Verdict& verdict, wire::Verdict& out) {
   *out.mutable_baseline_labels() = verdict.baseline_labels.bytes();
   Put(verdict.remedy, out.mutable_remedy());
   for (const std::string& reason : verdict.accepted) Put(reason, out.add_accepted());
+  if (verdict.baseline_commits > 0) out.set_baseline_commits(verdict.baseline_commits);
+  if (verdict.unseen) out.set_unseen(*verdict.unseen);
   PutUnknown(verdict.unknown_fields, out);
 }
 
 Verdict Take(const wire::Verdict& in) {
-  return {.grade = static_cast<Grade>(in.grade()),
-          .finding = in.finding(),
-          .reason = in.reason(),
-          .baseline = If(in.has_baseline(), in.baseline()),
-          .value = If(in.has_value(), in.value()),
-          .statistic = in.statistic(),
-          .change = If(in.has_change(), in.change()),
-          .low = If(in.has_low(), in.low()),
-          .high = If(in.has_high(), in.high()),
-          .baseline_runs = in.baseline_runs(),
-          .baseline_labels = CachedLabels(in.baseline_labels()),
-          .remedy = in.remedy(),
-          .accepted = {in.accepted().begin(), in.accepted().end()},
-          .unknown_fields = in.unknown_fields()};
+  Verdict verdict{.grade = static_cast<Grade>(in.grade()),
+                  .reason = in.reason(),
+                  .baseline = If(in.has_baseline(), in.baseline()),
+                  .value = If(in.has_value(), in.value()),
+                  .statistic = in.statistic(),
+                  .change = If(in.has_change(), in.change()),
+                  .low = If(in.has_low(), in.low()),
+                  .high = If(in.has_high(), in.high()),
+                  .baseline_runs = in.baseline_runs(),
+                  .baseline_labels = CachedLabels(in.baseline_labels()),
+                  .remedy = in.remedy(),
+                  .accepted = {in.accepted().begin(), in.accepted().end()},
+                  .baseline_commits = in.baseline_commits(),
+                  .unseen = If(in.has_unseen(), in.unseen()),
+                  .unknown_fields = in.unknown_fields()};
+  verdict.SetFinding(in.finding());
+  return verdict;
 }
 
 void Put(const Scope& scope, wire::Scope& out) {
@@ -152,6 +156,7 @@ void Take(const wire::Metric& in, Metric& metric) {
   metric.summary = TakeIf(in.has_summary(), in.summary());
   metric.gated = !in.ungated();
   metric.verdict = TakeIf(in.has_verdict(), in.verdict());
+  metric.resolution = in.resolution();
   metric.unknown_fields = in.unknown_fields();
   metric.pool.reset();
 }
@@ -172,6 +177,8 @@ wire::Result& PutMeasurement(const Result& result, const Labels& labels) {
   out.set_ordinal(result.ordinal);
   if (!result.suite.empty()) Put(result.suite, out.mutable_suite());
   if (!result.origin.empty()) Put(result.origin, out.mutable_origin());
+  if (!result.round.empty()) Put(result.round, out.mutable_round());
+  if (!result.former_test.empty()) Put(result.former_test, out.mutable_former_test());
   for (const Metric& metric : result.metrics) {
     wire::Metric& added = *out.add_metrics();
     Put(metric.name, added.mutable_name());
@@ -180,6 +187,7 @@ wire::Result& PutMeasurement(const Result& result, const Labels& labels) {
     added.mutable_samples()->Add(metric.samples.begin(), metric.samples.end());
     if (metric.summary) Put(*metric.summary, *added.mutable_summary());
     if (!metric.gated) added.set_ungated(true);
+    if (metric.resolution > 0) added.set_resolution(metric.resolution);
     PutUnknown(metric.unknown_fields, added);
   }
   PutUnknown(result.unknown_fields, out);
@@ -199,7 +207,6 @@ void Serialize(const wire::Result& message, const Result& result, std::string& b
 }  // namespace
 
 void EncodeResult(const Result& result, std::string& bytes) {
-  if (EncodePlain(result, result.labels, result.role, bytes)) return;
   wire::Result& out = PutMeasurement(result, result.labels);
   for (int i = 0; i < out.metrics_size(); ++i) {
     const Verdict* verdict = result.metrics[i].verdict.get();
@@ -208,21 +215,24 @@ void EncodeResult(const Result& result, std::string& bytes) {
   if (result.role != Role::kCandidate) out.set_role(static_cast<wire::Role>(result.role));
   for (size_t i = 0; i < result.parts.size(); ++i) *out.add_parts() = result.parts[i];
   if (result.scope) Put(*result.scope, *out.mutable_scope());
+  for (const Doubt& doubt : result.doubts) {
+    wire::Doubt& added = *out.add_doubts();
+    Put(doubt.text, added.mutable_text());
+    added.set_is_warning(doubt.is_warning);
+    added.set_from_gate(doubt.from_gate);
+    PutUnknown(doubt.unknown_fields, added);
+  }
+  for (const Verdict& verdict : result.overall) Put(verdict, *out.add_overall());
   Serialize(out, result, bytes);
 }
 
 void EncodePart(const Result& result, const Labels& labels, std::string& bytes) {
-  if (result.envelope.route.empty() && EncodePlain(result, labels, Role::kCandidate, bytes)) return;
   wire::Result& out = PutMeasurement(result, labels);
   if (!result.envelope.route.empty()) Put(result.envelope.route, out.mutable_route());
   Serialize(out, result, bytes);
 }
 
 void DecodeResult(std::string_view bytes, Result& result) {
-  if (std::string_view labels; DecodePlain(bytes, result, labels)) {
-    if (result.labels.bytes() != labels) result.labels = CachedLabels(labels);
-    return;
-  }
   wire::Result& in = ScratchMessage();
   if (!in.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw Error("its metrics cannot be decoded");
@@ -240,6 +250,15 @@ void DecodeResult(std::string_view bytes, Result& result) {
   for (const std::string& part : in.parts()) result.parts.push_back(part);
   if (!in.route().empty()) result.envelope.route = in.route();
   result.scope = TakeIf(in.has_scope(), in.scope());
+  result.round = in.round();
+  result.former_test = in.former_test();
+  result.doubts.clear();
+  for (const wire::Doubt& doubt : in.doubts()) {
+    result.doubts.push_back(
+        {doubt.text(), doubt.is_warning(), doubt.from_gate(), doubt.unknown_fields()});
+  }
+  result.overall.clear();
+  for (const wire::Verdict& verdict : in.overall()) result.overall.push_back(Take(verdict));
   result.unknown_fields = in.unknown_fields();
 }
 

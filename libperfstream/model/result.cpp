@@ -19,6 +19,10 @@ constexpr std::array<std::string_view, 4> kRoles = {"candidate", "baseline", "hi
                                                     "reference"};
 constexpr std::array<std::string_view, 3> kDirections = {"lower", "higher", "neither"};
 constexpr std::array<std::string_view, 3> kGrades = {"pass", "warn", "fail"};
+constexpr std::array<std::string_view, 16> kFindings = {
+    "",           "regressed", "improved", "unchanged", "noisy",   "accepted", "over-budget",
+    "creep",      "new",       "missing",  "invalid",   "ungated", "unsure",   "within-budget",
+    "incomplete", "redefined"};
 
 // A later release may have added values.
 template <typename Enum, size_t N>
@@ -39,6 +43,16 @@ std::string_view Name(Status status) { return NameIn(kStatuses, status); }
 std::string_view Name(Role role) { return NameIn(kRoles, role); }
 std::string_view Name(Better better) { return NameIn(kDirections, better); }
 std::string_view Name(Grade grade) { return NameIn(kGrades, grade); }
+std::string_view Name(Finding finding) { return NameIn(kFindings, finding); }
+
+std::string_view Verdict::FindingWord() const {
+  return finding == Finding::kUnknown ? unknown_finding : Name(finding);
+}
+
+void Verdict::SetFinding(std::string_view word) {
+  finding = FindIn<Finding>(kFindings, word).value_or(Finding::kUnknown);
+  unknown_finding = finding == Finding::kUnknown ? word : "";
+}
 
 std::optional<Status> ParseStatus(std::string_view word) {
   const std::string lower = Lower(Trim(word));
@@ -65,13 +79,17 @@ bool Result::IsTest() const { return !IsMarker() && !IsError() && status != Stat
 bool Result::IsForeign() const {
   return metrics.empty() && run.empty() && labels.empty() && parts.empty() && !scope &&
          suite.empty() && origin.empty() && role == Role::kCandidate &&
-         status != Status::kMissing && unknown_fields.empty();
+         status != Status::kMissing && round.empty() && former_test.empty() && doubts.empty() &&
+         overall.empty() && unknown_fields.empty();
 }
 
 Grade Result::WorstGrade() const {
   Grade worst = MeasurementFailed() ? Grade::kFail : Grade::kPass;
   for (const Metric& metric : metrics) {
     if (metric.verdict) worst = std::max(worst, std::min(metric.verdict->grade, Grade::kFail));
+  }
+  for (const Doubt& doubt : doubts) {
+    if (doubt.is_warning) worst = std::max(worst, Grade::kWarn);
   }
   return worst;
 }
@@ -133,6 +151,9 @@ std::string VerdictText(const Result& result) {
     if (!verdict.remedy.empty()) {
       text += "If this is intended, add to the policy:\n\n" + verdict.remedy + "\n";
     }
+  }
+  for (const Doubt& doubt : result.doubts) {
+    if (doubt.is_warning) text += fmt::format("warn: {}\n", doubt.text);
   }
   return text;
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/doubt.h"
 #include "base/packed_strings.h"
 #include "model/labels.h"
 #include "subunit/test_record.h"
@@ -31,23 +32,31 @@ std::optional<Role> ParseRole(std::string_view word);
 std::optional<Better> ParseBetter(std::string_view word);
 std::optional<Grade> ParseGrade(std::string_view word);
 
-namespace finding {
-constexpr std::string_view kRegressed = "regressed";  // fail or warn
-constexpr std::string_view kImproved = "improved";
-constexpr std::string_view kUnchanged = "unchanged";
-constexpr std::string_view kNoisy = "noisy";
-constexpr std::string_view kAccepted = "accepted";
-constexpr std::string_view kOverBudget = "over-budget";
-constexpr std::string_view kCreep = "creep";
-constexpr std::string_view kNew = "new";
-constexpr std::string_view kMissing = "missing";
-constexpr std::string_view kInvalid = "invalid";
-constexpr std::string_view kUngated = "ungated";
-}  // namespace finding
+// What the gate found. Files hold the word; perfstream-check(1) explains each.
+enum class Finding {
+  kUnknown,    // none, or a word from a later release
+  kRegressed,  // graded fail or warn
+  kImproved,
+  kUnchanged,
+  kNoisy,
+  kAccepted,
+  kOverBudget,
+  kCreep,
+  kNew,
+  kMissing,
+  kInvalid,
+  kUngated,
+  kUnsure,
+  kWithinBudget,  // There is no baseline, but a budget holds.
+  kIncomplete,    // Some of the runs lack it, or gave it an impossible value.
+  kRedefined,     // The run and its baseline disagree on its direction or gating.
+};
+std::string_view Name(Finding finding);
 
 struct Verdict {
   Grade grade = Grade::kPass;
-  std::string finding;
+  Finding finding = Finding::kUnknown;
+  std::string unknown_finding;  // the word, where `finding` is kUnknown
   std::string reason;
   std::optional<double> baseline;
   std::optional<double> value;
@@ -59,7 +68,12 @@ struct Verdict {
   Labels baseline_labels;
   std::string remedy;
   std::vector<std::string> accepted;
+  uint64_t baseline_commits = 0;
+  std::optional<double> unseen;  // percent
   std::string unknown_fields;
+
+  std::string_view FindingWord() const;
+  void SetFinding(std::string_view word);
 };
 
 struct Summary {
@@ -89,6 +103,7 @@ struct Metric {
   std::shared_ptr<const Summary> summary;
   bool gated = true;
   std::shared_ptr<const Verdict> verdict;
+  double resolution = 0;
   std::string unknown_fields;
   // Not encoded: a Merger leaves the parts' samples here, so that nobody decodes them again.
   std::shared_ptr<const RunPool> pool;
@@ -126,6 +141,10 @@ struct Result {
   Role role = Role::kCandidate;
   PackedStrings parts;
   std::shared_ptr<const Scope> scope;
+  std::string round;
+  std::string former_test;
+  std::vector<Doubt> doubts;
+  std::vector<Verdict> overall;
   subunit::Envelope envelope;  // without the attachments and tag that the fields above stand for
   std::string unknown_fields;
 
@@ -137,7 +156,7 @@ struct Result {
   // Another tool's test, with nothing of ours attached.
   bool IsForeign() const;
   bool MeasurementFailed() const { return status == Status::kFail || status == Status::kUxsuccess; }
-  // The worst of its verdicts; kFail if the measurement failed.
+  // The worst of its verdicts and doubts; kFail if the measurement failed.
   Grade WorstGrade() const;
   const Metric* FindMetric(std::string_view name) const;
 };

@@ -27,6 +27,7 @@ double ValueOf(const Metric& metric, Statistic statistic = {});
 struct Runs {
   std::vector<double> values;  // one a run, in order of arrival
   uint64_t samples = 0;
+  std::vector<uint64_t> rounds;  // for each value, a hash of its round or 0; empty if none has one
 };
 Runs RunsOf(const Result& result, const Metric& metric, Statistic statistic = {});
 

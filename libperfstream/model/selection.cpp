@@ -8,8 +8,10 @@ namespace perfstream {
 
 bool LabelsMatch(const std::vector<Label>& wanted, const Labels& labels) {
   return std::all_of(wanted.begin(), wanted.end(), [&](const Label& one) {
+    const std::string_view value = labels.Get(one.key);
     return std::any_of(wanted.begin(), wanted.end(), [&](const Label& other) {
-      return other.key == one.key && GlobMatches(other.value, labels.Get(one.key));
+      return other.key == one.key &&
+             (value.empty() ? other.value.empty() : GlobMatches(other.value, value));
     });
   });
 }

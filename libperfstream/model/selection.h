@@ -5,7 +5,8 @@
 
 namespace perfstream {
 
-// Each key must match, by any one of the globs given for it.
+// Each key must match, by any one of the globs given for it. Only an empty glob matches a label
+// that is absent, so "pr=*" asks for a pull request and "pr=" for none.
 bool LabelsMatch(const std::vector<Label>& wanted, const Labels& labels);
 
 // By test and labels.

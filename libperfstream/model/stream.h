@@ -73,6 +73,9 @@ class ResultWriter {
 
   // What a producer meant to measure, and on which machine if it knows. Any time before Finish.
   void SetScope(Scope scope, Labels machine = {});
+  // For the marker. Any time before Finish.
+  void SetDoubts(std::vector<Doubt> doubts) { marker_.doubts = std::move(doubts); }
+  void SetOverall(std::vector<Verdict> overall) { marker_.overall = std::move(overall); }
   void Watch(std::function<void(const Result&)> watcher) { watcher_ = std::move(watcher); }
 
   // Closes the marker and flushes.

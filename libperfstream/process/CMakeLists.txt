@@ -1,1 +1,1 @@
-perfstream_library(process USES model formats)
+perfstream_library(process USES model json)

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
-#include "formats/json.h"
+#include "json/json.h"
 
 namespace perfstream {
 namespace {

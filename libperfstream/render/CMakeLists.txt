@@ -1,1 +1,1 @@
-perfstream_library(render USES gate)
+perfstream_library(render USES history)

@@ -9,9 +9,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
-#include "gate/calibrate.h"
-#include "gate/replay.h"
 #include "gate/wording.h"
+#include "history/calibrate.h"
+#include "history/replay.h"
 #include "render/changes_table.h"
 
 namespace perfstream {

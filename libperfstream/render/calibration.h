@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "gate/policy.h"
-#include "gate/series.h"
+#include "history/series.h"
+#include "policy/policy.h"
 #include "render/grid.h"
 
 namespace perfstream {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "gate/changes.h"
+#include "history/changes.h"
 #include "render/grid.h"
 
 namespace perfstream {

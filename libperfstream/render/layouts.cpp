@@ -229,7 +229,7 @@ Grid RecordLayout(const std::vector<Row>& rows) {
                             {std::string(graded ? Name(row.grade()) : "")},
                             NumberCell(verdict.low),
                             NumberCell(verdict.high),
-                            {verdict.finding},
+                            {std::string(verdict.FindingWord())},
                             {row.reason()},
                             of_runs(Mean(runs)),
                             of_runs(Percentile(runs, 0)),

@@ -61,7 +61,7 @@ std::string SummaryJson(const Summary& summary) {
 std::string VerdictJson(const Verdict& verdict) {
   return Object()
       .Text("grade", Name(verdict.grade))
-      .Text("finding", verdict.finding)
+      .Text("finding", verdict.FindingWord())
       .Text("reason", verdict.reason)
       .Number("baseline", verdict.baseline)
       .Number("value", verdict.value)

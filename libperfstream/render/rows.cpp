@@ -69,12 +69,12 @@ std::string_view Row::word() const {
   if (result->IsError()) return "error";
   if (result->MeasurementFailed()) return "broken";
   if (!verdict) return result->status == Status::kSuccess ? "" : Name(result->status);
-  const std::string& found = verdict->finding;
-  if (found == finding::kRegressed) return judged ? Name(verdict->grade) : "worse";
-  if (found == finding::kUnchanged) return judged ? "pass" : "same";
-  if (found == finding::kOverBudget) return "budget";
-  if (found == finding::kUngated || (found == finding::kNew && !metric->gated)) return "";
-  return RankOf(found) < std::size(kWords) ? found : Name(verdict->grade);
+  const Finding found = verdict->finding;
+  if (found == Finding::kRegressed) return judged ? Name(verdict->grade) : "worse";
+  if (found == Finding::kUnchanged) return judged ? "pass" : "same";
+  if (found == Finding::kOverBudget) return "budget";
+  if (found == Finding::kUngated || (found == Finding::kNew && !metric->gated)) return "";
+  return RankOf(Name(found)) < std::size(kWords) ? Name(found) : Name(verdict->grade);
 }
 
 Tone Row::tone() const {

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "gate/changes.h"
+#include "history/changes.h"
 #include "model/units.h"
 #include "render/changes_table.h"
 #include "render/escape.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gate/series.h"
+#include "history/series.h"
 #include "model/result.h"
 
 namespace perfstream {

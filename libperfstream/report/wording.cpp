@@ -19,7 +19,7 @@ bool AnyVerdict(const std::vector<Row>& rows) {
 bool IsNotable(const Row& row) {
   if (row.grade() != Grade::kPass) return true;
   return row.verdict != nullptr &&
-         (row.verdict->finding == finding::kImproved || row.verdict->finding == finding::kAccepted);
+         (row.verdict->finding == Finding::kImproved || row.verdict->finding == Finding::kAccepted);
 }
 
 bool NeedsReason(const Row& row) {

@@ -103,15 +103,16 @@ class Case {
       level = kLikely.test;
     }
     if (fails) {
-      evidence.finding = Finding::kLargeDrop;
+      evidence.conclusion = Conclusion::kLargeDrop;
       level = std::max(level, levels.fail);
     } else if (p_ <= level) {
-      evidence.finding = large ? Finding::kLikelyLargeDrop : SmallFinding(comparison_->warn_limit);
+      evidence.conclusion =
+          large ? Conclusion::kLikelyLargeDrop : SmallFinding(comparison_->warn_limit);
     }
     const double margin = Margin(std::min(level, kConfirm.test) / view_.cost);
     evidence.low = Change(view_.shift.size - margin);
     evidence.high = Change(view_.shift.size + margin);
-    if (!fails && evidence.finding != Finding::kImproved) NoteNoise(margin, evidence);
+    if (!fails && evidence.conclusion != Conclusion::kImproved) NoteNoise(margin, evidence);
     evidence.settled = Settled(fails, levels);
     return evidence;
   }
@@ -139,17 +140,18 @@ class Case {
     return Drop(view_.shift.size - Worse() * sliver) > limit * (1 + 1e-9);
   }
 
-  Finding SmallFinding(double least_gain) const {
-    if (Exceeds(comparison_->warn_limit)) return Finding::kSmallDrop;
-    return Drop(view_.shift.size) < -least_gain ? Finding::kImproved : Finding::kUnchanged;
+  Conclusion SmallFinding(double least_gain) const {
+    if (Exceeds(comparison_->warn_limit)) return Conclusion::kSmallDrop;
+    return Drop(view_.shift.size) < -least_gain ? Conclusion::kImproved : Conclusion::kUnchanged;
   }
 
   Evidence JudgeSingleRuns() const {
     const double change = Change(view_.shift.size);
-    const Finding finding = Exceeds(comparison_->fail_limit)
-                                ? Finding::kLargeDrop
-                                : SmallFinding(std::min(comparison_->fail_limit, kUsualLimit));
-    return {.finding = finding, .change = change, .low = change, .high = change};
+    const Conclusion conclusion =
+        Exceeds(comparison_->fail_limit)
+            ? Conclusion::kLargeDrop
+            : SmallFinding(std::min(comparison_->fail_limit, kUsualLimit));
+    return {.conclusion = conclusion, .change = change, .low = change, .high = change};
   }
 
   void NoteNoise(double margin, Evidence& evidence) const {

@@ -22,7 +22,7 @@ struct Comparison {
   double fail_limit = 0.05;
 };
 
-enum class Finding {
+enum class Conclusion {
   kImproved,
   kUnchanged,        // Within the noise, or within the warn limit.
   kSmallDrop,        // Confirmed, but within the fail limit: warn.
@@ -31,7 +31,7 @@ enum class Finding {
 };
 
 struct Evidence {
-  Finding finding = Finding::kUnchanged;
+  Conclusion conclusion = Conclusion::kUnchanged;
   // A fraction of the baseline, negative where the value fell. Infinite from a baseline of zero.
   double change = 0;
   // False with one run a side and no history. The limits then apply as they stand.
@@ -56,7 +56,7 @@ struct Evidence {
 //  1. Fix `planned`, the most looks there can be, before the first.
 //  2. After each round call Weigh with the whole suite, settled tests included.
 //  3. Stop running a test once it is `settled` (never before its third run a side). Stop altogether
-//     after the last look, or when time is up. Never stop because of `finding` alone.
+//     after the last look, or when time is up. Never stop because of `conclusion` alone.
 // Only `settled` depends on the looks, so a plain Weigh of the final data gives the same findings.
 struct Looks {
   int index = 1;

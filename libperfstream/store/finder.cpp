@@ -8,7 +8,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "gate/policy.h"
+#include "model/machine.h"
+#include "model/selection.h"
 #include "store/run_id.h"
 
 namespace perfstream::sql {
@@ -19,17 +20,6 @@ using Runs = std::vector<FoundRun>;
 
 constexpr size_t kCommitsPerStatement = 200;
 constexpr size_t kRunsPerStatement = 200;
-
-// Unlike LabelsMatch, "pr=*" needs the label to be there: this also decides what gets removed.
-bool HasLabels(const std::vector<Label>& wanted, const Labels& labels) {
-  return std::ranges::all_of(wanted, [&](const Label& one) {
-    const std::string_view value = labels.Get(one.key);
-    return std::ranges::any_of(wanted, [&](const Label& other) {
-      return other.key == one.key &&
-             (value.empty() ? other.value.empty() : GlobMatches(other.value, value));
-    });
-  });
-}
 
 const std::string& PlaceOf(const FoundRun& run) {
   return run.commit.empty() ? run.time : run.commit;
@@ -153,14 +143,13 @@ class Finder {
   // The tracks whose commits `last` counts together.
   std::map<std::string, std::vector<int64_t>> GroupsOfTracks() {
     std::map<std::string, std::vector<int64_t>> groups;
-    const Policy policy;
     db_.Run("SELECT id, suite, has_commit, has_pr, configuration, branch FROM tracks", {},
             [&](const Row& row) {
               if (!WantsTrack(row.Integer(2) != 0, row.Integer(3) != 0, row.Bytes(5))) return;
               const Labels configuration = Labels::FromBytes(row.Bytes(4));
-              if (!HasLabels(of_configuration_, configuration)) return;
+              if (!LabelsMatch(of_configuration_, configuration)) return;
               const Labels machine =
-                  query_.machines_together ? Labels() : policy.Machine(configuration);
+                  query_.machines_together ? Labels() : MachineRule().Of(configuration);
               const std::string key =
                   fmt::format("{}{}\n{}", row.Integer(2), row.Bytes(1), machine.bytes());
               groups[query_.last > 0 ? key : ""].push_back(row.Integer(0));
@@ -187,7 +176,7 @@ class Finder {
   bool Wants(const FoundRun& run) const {
     if (!HasWantedName(run) && run.name != RunId::Of(query_.run).base) return false;
     return (!newest_pushes_ || newest_pushes_->contains(run.id)) &&
-           (of_run_.empty() || HasLabels(of_run_, Labels::FromBytes(run.encoded_labels)));
+           (of_run_.empty() || LabelsMatch(of_run_, Labels::FromBytes(run.encoded_labels)));
   }
 
   // Adds the wanted runs among the rows that `rest` of the statement gives, and counts those rows.

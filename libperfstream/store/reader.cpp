@@ -136,8 +136,9 @@ class Reader {
     Metric& metric = result.metrics.emplace_back(metrics_.at(row.Integer(4)));
     metric.samples.push_back(row.IsNull(5) ? NAN : row.Real(5));
     if (row.IsNull(6)) return;
-    metric.verdict = std::make_shared<const Verdict>(
-        Verdict{.grade = ParseGrade(row.Bytes(6)).value_or(Grade::kFail), .finding = row.Text(7)});
+    Verdict verdict{.grade = ParseGrade(row.Bytes(6)).value_or(Grade::kFail)};
+    verdict.SetFinding(row.Bytes(7));
+    metric.verdict = std::make_shared<const Verdict>(std::move(verdict));
   }
 
   Connection& db_;

@@ -78,7 +78,7 @@ class Recorder {
     const double value = result.status == Status::kSuccess ? ValueOf(metric) * kind.factor : NAN;
     row_.insert(row_.end(), {kind.id, IfFinite(value), static_cast<int64_t>(n)});
     if (const Verdict* verdict = metric.verdict.get()) {
-      row_.insert(row_.end(), {Name(verdict->grade), OrNull(verdict->finding),
+      row_.insert(row_.end(), {Name(verdict->grade), OrNull(verdict->FindingWord()),
                                IfFinite(verdict->change.value_or(NAN))});
     }
   }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "gate/policy.h"
+#include "policy/policy.h"
 
 namespace perfstream::web {
 

@@ -8,8 +8,9 @@
 
 #include "base/summary.h"
 #include "base/text.h"
-#include "gate/changes.h"
-#include "gate/series.h"
+#include "history/changes.h"
+#include "history/series.h"
+#include "model/order.h"
 #include "model/units.h"
 #include "render/escape.h"
 #include "render/result_json.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "gate/policy.h"
+#include "policy/policy.h"
 #include "store/store.h"
 
 namespace perfstream::web {

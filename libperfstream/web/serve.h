@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gate/policy.h"
+#include "policy/policy.h"
 
 namespace perfstream::web {
 

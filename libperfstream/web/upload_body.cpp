@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "formats/plain_json.h"
-#include "formats/recognize.h"
+#include "formats/detect/recognize.h"
+#include "formats/plain/plain_json.h"
 #include "model/stream.h"
 #include "store/store.h"
 
@@ -12,7 +12,8 @@ namespace {
 
 void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
   bool storing = false;
-  ResultSink sink(RandomId(), "", [&](const Result& result) {
+  Doubts doubts;
+  ResultSink sink(RandomId(), "", doubts, [&](const Result& result) {
     storing = true;
     upload.Add(result);
     storing = false;

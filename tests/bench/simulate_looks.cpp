@@ -42,8 +42,8 @@ int main() {
     if (stop_early) suite = RunUntilDecided(suite, runs);
     const std::vector<Evidence> evidence = Weigh(suite);
     for (size_t i = 0; i < tests; ++i) {
-      std::cout << (evidence[i].finding == Finding::kLargeDrop) << ' ' << suite[i].baseline.size()
-                << '\n';
+      std::cout << (evidence[i].conclusion == Conclusion::kLargeDrop) << ' '
+                << suite[i].baseline.size() << '\n';
     }
   }
 }

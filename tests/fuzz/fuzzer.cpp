@@ -11,19 +11,19 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "formats/any_json.h"
-#include "formats/bst.h"
-#include "formats/ctest.h"
-#include "formats/gbench.h"
-#include "formats/glmark2.h"
-#include "formats/gobench.h"
-#include "formats/hyperfine.h"
-#include "formats/jmh.h"
-#include "formats/junit.h"
-#include "formats/log_rules.h"
-#include "formats/plain_csv.h"
-#include "formats/pytest_benchmark.h"
-#include "formats/recognize.h"
+#include "formats/detect/any_json.h"
+#include "formats/detect/recognize.h"
+#include "formats/log/log_rules.h"
+#include "formats/plain/plain_csv.h"
+#include "formats/tools/bst.h"
+#include "formats/tools/ctest.h"
+#include "formats/tools/gbench.h"
+#include "formats/tools/glmark2.h"
+#include "formats/tools/gobench.h"
+#include "formats/tools/hyperfine.h"
+#include "formats/tools/jmh.h"
+#include "formats/tools/junit.h"
+#include "formats/tools/pytest_benchmark.h"
 #include "gate/check.h"
 #include "generator/project.h"
 #include "harness/suite.h"
@@ -57,7 +57,8 @@ void RoundTrip(const Result& result) {
 Target Reading(FormatReader read) {
   return [read = std::move(read)](const std::string& bytes) {
     Input input = Input::FromBytes(bytes, "input");
-    ResultSink sink("run", "suite", RoundTrip);
+    Doubts doubts;
+    ResultSink sink("run", "suite", doubts, RoundTrip);
     read(input, sink);
   };
 }

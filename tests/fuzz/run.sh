@@ -15,7 +15,7 @@ declare -A seeds=(
   [hyperfine]="$samples/hyperfine" [gbench]="$samples/gbench" [gobench]="$samples/gobench"
   [jmh]="$samples/jmh" [junit]="$samples/junit $samples/*/junit.xml"
   [pytest-benchmark]="$samples/pytest-benchmark" [ctest]="$samples/ctest"
-  [rules]="libperfstream/formats/presets" [policy]="tests/compatibility/*/policy.toml"
+  [rules]="libperfstream/formats/log/presets" [policy]="tests/compatibility/*/policy.toml"
   [suite]="examples/buildstream/suite.toml tests/compatibility/*/suite.toml"
   [scenario]="examples/mir/input-latency.toml" [trace-rules]="tests/fuzz/seeds/trace-rules.toml"
   [template]="libperfstream/harness/generator/templates"

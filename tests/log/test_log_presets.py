@@ -7,7 +7,7 @@ import pytest
 
 from support import ROOT, SAMPLES, need, results, sh
 
-PRESETS = sorted(path.stem for path in (ROOT / "libperfstream/formats/presets").glob("*.toml"))
+PRESETS = sorted(path.stem for path in (ROOT / "libperfstream/formats/log/presets").glob("*.toml"))
 
 
 def read(preset, sample, status=0):

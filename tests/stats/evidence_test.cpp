@@ -10,7 +10,7 @@
 namespace perfstream {
 namespace {
 
-using enum Finding;
+using enum Conclusion;
 using Suite = std::vector<Comparison>;
 
 Evidence Alone(const Comparison& comparison) { return Weigh({&comparison, 1})[0]; }
@@ -40,27 +40,27 @@ void Multiply(Comparison& test, double factor) {
 }
 
 int Failures(const Suite& suite) {
-  return static_cast<int>(std::ranges::count(Weigh(suite), kLargeDrop, &Evidence::finding));
+  return static_cast<int>(std::ranges::count(Weigh(suite), kLargeDrop, &Evidence::conclusion));
 }
 
 TEST(Weigh, AppliesTheLimitsAsTheyStandToSingleRuns) {
-  EXPECT_EQ(Alone({{100}, {100}}).finding, kUnchanged);
-  EXPECT_EQ(Alone({{100}, {100.1}}).finding, kSmallDrop);
-  EXPECT_EQ(Alone({{100}, {105}}).finding, kSmallDrop);
-  EXPECT_EQ(Alone({{100}, {105.01}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{100}, {80}}).finding, kImproved);
-  EXPECT_EQ(Alone({{60}, {57}, {}, true}).finding, kSmallDrop);
-  EXPECT_EQ(Alone({{60}, {56.9}, {}, true}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{100}, {102}, {}, false, 0.02}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{100}, {100}}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({{100}, {100.1}}).conclusion, kSmallDrop);
+  EXPECT_EQ(Alone({{100}, {105}}).conclusion, kSmallDrop);
+  EXPECT_EQ(Alone({{100}, {105.01}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {80}}).conclusion, kImproved);
+  EXPECT_EQ(Alone({{60}, {57}, {}, true}).conclusion, kSmallDrop);
+  EXPECT_EQ(Alone({{60}, {56.9}, {}, true}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {102}, {}, false, 0.02}).conclusion, kUnchanged);
   EXPECT_FALSE(Alone({{100}, {120}}).noise_known);
   EXPECT_EQ(Alone({{4}, {5}}).change, 0.25);
 }
 
 TEST(Weigh, JudgesOneRunByTheNoiseOfMany) {
-  EXPECT_EQ(Alone({{100, 101, 99, 100, 101}, {110}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{100}, {110, 111, 109, 110, 111}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{100, 101, 99, 100, 101}, {110}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {110, 111, 109, 110, 111}}).conclusion, kLargeDrop);
   const Evidence noisy = Alone({{100, 115, 88, 108, 93}, {110}});
-  EXPECT_EQ(noisy.finding, kUnchanged);
+  EXPECT_EQ(noisy.conclusion, kUnchanged);
   EXPECT_TRUE(noisy.noise_known);
 }
 
@@ -68,11 +68,11 @@ TEST(Weigh, FailsAClearDropOnFewRunsWhateverItsNeighbours) {
   Noise noise;
   for (const Comparison& drop :
        {Comparison{{99, 100, 101}, {109, 110, 111}}, Comparison{{100, 101}, {200, 202}}}) {
-    EXPECT_EQ(Alone(drop).finding, kLargeDrop);
+    EXPECT_EQ(Alone(drop).conclusion, kLargeDrop);
     for (const double spread : {0.0, 0.01, 0.05, 0.3}) {
       Suite suite = MakeSuite(noise, 30, drop.baseline.size(), spread);
       suite[0] = drop;
-      EXPECT_EQ(Weigh(suite)[0].finding, kLargeDrop) << spread;
+      EXPECT_EQ(Weigh(suite)[0].conclusion, kLargeDrop) << spread;
     }
   }
 }
@@ -93,25 +93,25 @@ TEST(Weigh, WarnsAtThreePercentAndFailsAtSevenOnQuietData) {
     Multiply(suite[1], 1.07);
     Multiply(suite[2], 0.9);
     const std::vector<Evidence> evidence = Weigh(suite);
-    EXPECT_EQ(evidence[0].finding, kSmallDrop);
-    EXPECT_EQ(evidence[1].finding, kLargeDrop);
-    EXPECT_EQ(evidence[2].finding, kImproved);
+    EXPECT_EQ(evidence[0].conclusion, kSmallDrop);
+    EXPECT_EQ(evidence[1].conclusion, kLargeDrop);
+    EXPECT_EQ(evidence[2].conclusion, kImproved);
   }
-  EXPECT_EQ(Alone({{100, 101, 99}, {105, 106, 104}}).finding, kSmallDrop);
+  EXPECT_EQ(Alone({{100, 101, 99}, {105, 106, 104}}).conclusion, kSmallDrop);
 }
 
 TEST(Weigh, HandlesCountsZerosAndNegativeValues) {
-  EXPECT_EQ(Alone({{4, 4, 4}, {4, 4, 4}}).finding, kUnchanged);
-  EXPECT_EQ(Alone({{4, 4, 4}, {5, 5, 5}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{1000, 1000}, {1001, 1001}}).finding, kSmallDrop);
-  EXPECT_EQ(Alone({{0, 0}, {0, 0}}).finding, kUnchanged);
-  EXPECT_EQ(Alone({{0}, {1}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{0, 0, 0}, {1, 1, 1}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{0, 0, 0}, {0, 1, 0}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{4, 4, 4}, {4, 4, 4}}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({{4, 4, 4}, {5, 5, 5}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{1000, 1000}, {1001, 1001}}).conclusion, kSmallDrop);
+  EXPECT_EQ(Alone({{0, 0}, {0, 0}}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({{0}, {1}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{0, 0, 0}, {1, 1, 1}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{0, 0, 0}, {0, 1, 0}}).conclusion, kUnchanged);
   EXPECT_EQ(Alone({{1, 1, 1}, {0, 0, 0}}).change, -1);
-  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}, {}, true}).finding, kImproved);
-  EXPECT_EQ(Alone({{1e-300, 1.01e-300}, {1e300, 1.01e300}}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{-100, -101, -99}, {-80, -81, -79}, {}, true}).conclusion, kImproved);
+  EXPECT_EQ(Alone({{1e-300, 1.01e-300}, {1e300, 1.01e300}}).conclusion, kLargeDrop);
 }
 
 TEST(Weigh, IsNotFooledByACoarseClock) {
@@ -132,17 +132,17 @@ TEST(Weigh, NeitherBlamesNorIsBlindedByOneWildRun) {
   Noise noise;
   Comparison test = MakeSuite(noise, 1, 10, 0.01)[0];
   test.candidate[3] = 1000;
-  EXPECT_EQ(Alone(test).finding, kUnchanged);
+  EXPECT_EQ(Alone(test).conclusion, kUnchanged);
   test.baseline[7] = 1000;
   Multiply(test, 1.2);
-  EXPECT_EQ(Alone({{300, 100, 101, 99, 100}, {120, 121, 119, 120, 122}}).finding, kLargeDrop);
-  EXPECT_EQ(Alone(test).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{300, 100, 101, 99, 100}, {120, 121, 119, 120, 122}}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone(test).conclusion, kLargeDrop);
 }
 
 TEST(Weigh, SaysHowManyRunsANoisyTestNeeds) {
   Noise noise;
   const Evidence evidence = Alone({{100, 112, 90, 106, 94}, {104, 91, 113, 97, 109}});
-  EXPECT_EQ(evidence.finding, kUnchanged);
+  EXPECT_EQ(evidence.conclusion, kUnchanged);
   ASSERT_TRUE(evidence.too_noisy);
   EXPECT_FALSE(Alone(MakeSuite(noise, 1, evidence.runs_needed, 0.09)[0]).too_noisy);
   EXPECT_TRUE(Alone(MakeSuite(noise, 1, evidence.runs_needed / 4, 0.09)[0]).too_noisy);
@@ -168,7 +168,7 @@ TEST(Weigh, GivesIntervalsThatCoverTheTruthAndAgreeWithTheFinding) {
     for (size_t trial = 0; trial < 2000 / tests; ++trial) {
       for (const Evidence& one : Weigh(MakeSuite(noise, tests, 3 + trial % 8, 0.04, 106))) {
         covered += one.low <= 0.06 && 0.06 <= one.high;
-        EXPECT_EQ(one.finding == kUnchanged, one.low < 0 && one.high > 0);
+        EXPECT_EQ(one.conclusion == kUnchanged, one.low < 0 && one.high > 0);
       }
     }
     EXPECT_GE(covered, 1880U) << tests;
@@ -184,7 +184,7 @@ TEST(Weigh, SeesThroughTheMachinesOfSharedRunners) {
     Suite suite = OnSharedRunners(noise);
     false_alarms += Failures(suite) > 0;
     Multiply(suite[0], 1.1);
-    caught += Weigh(suite)[0].finding == kLargeDrop;
+    caught += Weigh(suite)[0].conclusion == kLargeDrop;
     suite = OnSharedRunners(noise);
     for (size_t i = 1; i < suite.size(); ++i) Multiply(suite[i], 0.75);
     blamed_for_standing_still += Failures(suite);
@@ -197,16 +197,16 @@ TEST(Weigh, SeesThroughTheMachinesOfSharedRunners) {
 TEST(Weigh, LearnsNoiseAndLevelFromHistory) {
   Noise noise;
   const std::vector<double> quiet = noise.Values(20, 100, 0.01);
-  EXPECT_EQ(Alone({{100}, {110}, quiet}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{100}, {110}, noise.Values(20, 100, 0.1)}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{100}, {110}, quiet}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{100}, {110}, noise.Values(20, 100, 0.1)}).conclusion, kUnchanged);
   // A lucky baseline neither raises an alarm nor hides a drop.
-  EXPECT_EQ(Alone({{80}, {100}, quiet}).finding, kUnchanged);
-  EXPECT_EQ(Alone({{80}, {110}, quiet}).finding, kLargeDrop);
+  EXPECT_EQ(Alone({{80}, {100}, quiet}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({{80}, {110}, quiet}).conclusion, kLargeDrop);
   // A regression that was merged is not the next change's fault.
-  EXPECT_EQ(Alone({{130}, {130.5}, quiet}).finding, kUnchanged);
-  EXPECT_EQ(Alone({{130}, {115}, quiet}).finding, kLikelyLargeDrop);
-  EXPECT_EQ(Alone({{130}, {150}, quiet}).finding, kLargeDrop);
-  EXPECT_EQ(Alone({{5}, {5}, {4, 4, 4, 4}}).finding, kUnchanged);
+  EXPECT_EQ(Alone({{130}, {130.5}, quiet}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({{130}, {115}, quiet}).conclusion, kLikelyLargeDrop);
+  EXPECT_EQ(Alone({{130}, {150}, quiet}).conclusion, kLargeDrop);
+  EXPECT_EQ(Alone({{5}, {5}, {4, 4, 4, 4}}).conclusion, kUnchanged);
 }
 
 TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
@@ -222,7 +222,7 @@ TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
         test.candidate.push_back(noise.Values(1, candidate, 0.05)[0]);
         if (Weigh({&test, 1}, {look, kLooks})[0].settled) break;
       }
-      failed += Alone(test).finding == kLargeDrop;
+      failed += Alone(test).conclusion == kLargeDrop;
       runs += test.baseline.size();
     }
     EXPECT_NEAR(failed, candidate == 100 ? 0 : 300, 4);
@@ -233,7 +233,7 @@ TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
 TEST(Weigh, TakesVeryManyRuns) {
   Noise noise;
   const Evidence evidence = Alone(MakeSuite(noise, 1, 100000, 0.1, 102)[0]);
-  EXPECT_EQ(evidence.finding, kSmallDrop);
+  EXPECT_EQ(evidence.conclusion, kSmallDrop);
   EXPECT_NEAR(evidence.change, 0.02, 0.002);
 }
 

@@ -1,0 +1,1 @@
+perfstream_library(baseline/stored USES store history process)

@@ -1,0 +1,98 @@
+#include "baseline/stored/ancestry.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "process/git.h"
+
+namespace perfstream {
+namespace {
+
+// A label such as commit=v2 or commit=main names no commit for good.
+std::string ResolveId(std::string_view id) {
+  const bool is_id = id.size() >= 7 && id.find_first_not_of("0123456789abcdef") == id.npos;
+  return is_id ? Repository().Find(std::string(id)) : "";
+}
+
+// Local and remote alike, since either may be stale.
+std::vector<std::string> TipsOf(const std::string& branch) {
+  std::vector<std::string> tips;
+  for (const char* place : {"refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/"}) {
+    if (std::string tip = Repository().Find(place + branch); !tip.empty())
+      tips.push_back(std::move(tip));
+  }
+  return tips;
+}
+
+}  // namespace
+
+std::vector<std::string> LikelyTargets(const Labels& candidate) {
+  const std::string target(candidate.Get(label::kPrTarget));
+  if (!target.empty()) return {target};
+  std::vector<std::string> names{"main", "master", "trunk"};
+  const std::string usual =
+      Repository().Ask({"symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"});
+  if (std::string_view name = usual; Consume(name, "refs/remotes/origin/")) {
+    std::erase(names, name);
+    names.emplace(names.begin(), name);
+  }
+  // A commit on master is meant for master, even where there is a main too.
+  const auto own = std::ranges::find(names, candidate.Get(label::kBranch));
+  if (own != names.end() && candidate.Get(label::kPr).empty()) return {*own};
+  return names;
+}
+
+std::optional<Ancestry> Ancestry::Of(const Labels& candidate) {
+  const std::string commit = ResolveId(candidate.Get(label::kCommit));
+  const std::string_view named_base = candidate.Get(label::kPrBase);
+  const std::string base = ResolveId(named_base);
+  if (commit.empty()) return base.empty() ? std::nullopt : std::optional(Ancestry(base, true));
+  if (!named_base.empty()) {
+    // A forge may name the target's tip, of which the candidate knows nothing.
+    const std::string shared = base.empty() || Repository().IsShallow()
+                                   ? ""
+                                   : Repository().Ask({"merge-base", commit, base});
+    return Ancestry(!shared.empty() ? shared
+                    : !base.empty() ? base
+                                    : std::string(named_base),
+                    true);
+  }
+  for (const std::string& target : LikelyTargets(candidate)) {
+    if (candidate.Get(label::kPr).empty() && candidate.Get(label::kBranch) == target) {
+      return Ancestry(commit, true);
+    }
+    const std::vector<std::string> tips = TipsOf(target);
+    if (!tips.empty()) return FromMergeBase(commit, tips);
+  }
+  return Ancestry(commit, false);
+}
+
+Ancestry Ancestry::FromMergeBase(const std::string& commit,
+                                 const std::vector<std::string>& targets) {
+  std::vector<std::string> arguments{"merge-base", commit};
+  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  const std::string base = Repository().Ask(arguments);
+  if (!Repository().IsShallow()) return {base.empty() ? commit : base, !base.empty()};
+  if (base.empty()) return {commit, false};
+  // Where the clone ends on the way to it, a nearer base may be hidden.
+  arguments[0] = "rev-list";
+  arguments.insert(arguments.end(), {"--max-parents=0", "^" + base});
+  return {base == commit || Repository().Ask(arguments).empty() ? base : "", true};
+}
+
+Ancestry::Commits Ancestry::List(size_t most) const {
+  if (start_.empty()) return {.cut = true};
+  if (ResolveId(start_).empty()) return {{start_}, true};
+  const std::string listed =
+      Repository().Ask({"rev-list", on_target_ ? "--first-parent" : "--date-order",
+                        "--max-count=" + std::to_string(most), start_, "--"});
+  Commits commits;
+  for (const std::string_view id : Words(listed)) commits.ids.emplace_back(id);
+  if (commits.ids.empty() || commits.ids.size() == most) return commits;
+  const std::vector<std::string> hidden = Repository().ParentsOf(commits.ids.back());
+  commits.cut = !hidden.empty();
+  if (commits.cut) commits.ids.push_back(hidden[0]);
+  return commits;
+}
+
+}  // namespace perfstream

@@ -1,0 +1,1 @@
+perfstream_library(baseline/stream USES gate process)

@@ -1,0 +1,1 @@
+perfstream_library(formats/common USES model NEEDS pugixml)

@@ -1,0 +1,66 @@
+// What the readers of other tools' result files share.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/common/hints.h"
+#include "model/result.h"
+
+namespace perfstream {
+
+// A tool's ISO 8601 time as a label's value; empty, which leaves the label out, if it is none.
+std::string TimeLabel(std::string_view text);
+
+Metric Ungated(Metric metric);
+Metric SummaryMetric(std::string name, std::string unit, Summary summary);
+
+// The first line becomes the reason if there is none, and longer text an attachment.
+void Explain(Result& result, std::string_view text);
+
+// Numbers the runs of each test in an input, from 0.
+class RunCounter {
+ public:
+  uint64_t Next(const std::string& key) { return counts_[key]++; }
+
+ private:
+  std::map<std::string, uint64_t> counts_;
+};
+
+// Gathers the named values that a test recorded under a test runner.
+class RecordedFigures {
+ public:
+  RecordedFigures(std::string label_prefix, MetricHints& hints)
+      : prefix_(std::move(label_prefix)), hints_(hints) {}
+
+  // A repeated name is one more sample.
+  void AddMeasurement(const std::string& name, double value) { Add(name, value, false); }
+  void AddCounter(const std::string& name, double value) { Add(name, value, true); }
+  // Short text becomes a label, and other text an attachment.
+  void AddText(const std::string& name, std::string_view text);
+
+  void MoveTo(Result& result);
+
+ private:
+  struct Figure {
+    std::string name;
+    bool counter;
+    std::vector<double> samples;
+  };
+
+  void Add(const std::string& name, double value, bool counter);
+
+  std::string prefix_;
+  MetricHints& hints_;
+  std::vector<Figure> figures_;
+  std::map<std::string, size_t> places_;
+  std::vector<Label> texts_;
+};
+
+// Adds the runner's time for a whole test. It is gated only where nothing better was measured.
+void AddWallTime(Result& result, double seconds, bool measured_elsewhere = false);
+
+}  // namespace perfstream

@@ -1,0 +1,55 @@
+// Units and directions for the figures whose format gives none. See perfstream-formats(5).
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/common/sink.h"
+#include "model/result.h"
+
+namespace perfstream {
+
+class MetricHints {
+ public:
+  MetricHints() = default;
+  // Each is "[GLOB=]VALUE", where the glob matches a metric or its test. The last match wins.
+  MetricHints(const std::vector<std::string>& units, const std::vector<std::string>& directions);
+
+  // A figure that a test exists to report. Its direction is the user's, else that of its unit or
+  // of a word in its name, else `otherwise`, else lower with a warning.
+  Metric Measurement(std::string_view test, std::string name, std::string unit,
+                     std::vector<double> samples, std::optional<Better> otherwise = std::nullopt);
+  // A figure reported on the side, which has no direction but the user's or its unit's.
+  Metric Counter(std::string_view test, std::string name, std::string unit,
+                 std::vector<double> samples);
+
+  // Only what the user said.
+  std::optional<std::string> Unit(std::string_view test, std::string_view metric);
+  std::optional<Better> Direction(std::string_view test, std::string_view metric);
+
+  // Of guessed directions, and of hints that matched nothing.
+  void WarnOfDoubts() const;
+
+ private:
+  struct Hint {
+    std::string glob;
+    std::string value;
+    bool used = false;
+  };
+
+  static std::vector<Hint> Parse(const std::vector<std::string>& options);
+  static std::optional<std::string> Find(std::vector<Hint>& hints, std::string_view test,
+                                         std::string_view metric);
+
+  std::vector<Hint> units_;
+  std::vector<Hint> directions_;
+  std::set<std::string> guessed_;
+};
+
+using HintedReader = std::function<void(Input&, ResultSink&, MetricHints&)>;
+
+}  // namespace perfstream

@@ -1,0 +1,52 @@
+#include "formats/common/local_number.h"
+
+#include <algorithm>
+
+#include "base/number.h"
+#include "base/text.h"
+
+namespace perfstream {
+namespace {
+
+std::optional<double> Read(std::string_view text, char decimal_mark) {
+  const size_t start = std::min(text.find_first_not_of("+-"), text.size());
+  const size_t end = std::min({text.find(decimal_mark), text.find_first_of("eE"), text.size()});
+  if (end < start) return std::nullopt;
+  std::string whole(text.substr(start, end - start));
+  std::replace(whole.begin(), whole.end(), decimal_mark == '.' ? ',' : '.', ' ');
+  const std::vector<std::string_view> groups = Split(whole, ' ');
+  std::string plain(text.substr(0, start));
+  for (const std::string_view& group : groups) {
+    const bool first = &group == groups.data();
+    if (groups.size() > 1 &&
+        (first ? group.empty() || group.size() > 3 || group[0] == '0' : group.size() != 3)) {
+      return std::nullopt;
+    }
+    plain += group;
+  }
+  const bool marked = end < text.size() && text[end] == decimal_mark;
+  return ParseNumber(plain.append(marked ? "." : "").append(text.substr(end + (marked ? 1 : 0))));
+}
+
+}  // namespace
+
+LocalNumber ReadLocalNumber(std::string_view raw) {
+  // The usual cases first: no mark at all, or a point that cannot be parting thousands.
+  if (const std::optional<double> plain = ParseNumber(raw)) {
+    const size_t point = raw.find('.');
+    if (point == raw.npos) return {plain, plain};
+    if (raw.size() - point != 4) return {plain};
+  }
+  std::string text = ReplaceAll(Trim(raw), "−", "-");
+  for (const std::string_view space : {"\u00a0", "\u202f", "\u2009", "’", "'"}) {
+    text = ReplaceAll(text, space, " ");
+  }
+  size_t end = std::min(text.find_first_not_of("0123456789+-., eE"), text.size());
+  while (end > 0 && (text[end - 1] < '0' || text[end - 1] > '9')) --end;
+  const std::string_view number = Trim(std::string_view(text).substr(0, end));
+  const std::string_view unit = Trim(std::string_view(text).substr(end));
+  if (unit.find_first_of("0123456789.,:()+-") != unit.npos) return {};
+  return {Read(number, '.'), Read(number, ','), std::string(unit)};
+}
+
+}  // namespace perfstream

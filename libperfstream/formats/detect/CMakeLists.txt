@@ -1,0 +1,1 @@
+perfstream_library(formats/detect USES formats/tools)

@@ -1,0 +1,34 @@
+#include "formats/detect/any_json.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "formats/plain/plain_json.h"
+#include "formats/tools/bencher.h"
+#include "formats/tools/github_action.h"
+#include "json/json_reader.h"
+
+namespace perfstream {
+
+void ReadAnyJson(Input& input, ResultSink& sink, MetricHints& hints) {
+  std::vector<std::string> keys = PlainJson::Keys();
+  keys.insert(keys.end(), {"value", "benches"});
+  JsonReader reader(input, keys);
+  PlainJson plain(&hints);
+  ActionReader action(hints, sink);
+  for (Json value; reader.Next(value);) {
+    if (value.Has("entries") && value.At("entries").IsObject() && !IsBencher(value)) {
+      action.ReadHistory(value);
+    } else if (IsActionList(value)) {
+      action.ReadList(value, sink.count());
+    } else if (IsBencher(value)) {
+      AddBencher(value, sink.count(), hints, sink);
+    } else {
+      plain.Add(value, sink);
+    }
+  }
+  action.ThrowAtClash();
+}
+
+}  // namespace perfstream

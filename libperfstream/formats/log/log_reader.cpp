@@ -1,0 +1,227 @@
+// Feeds a log to scanners: one for the log, and one for each test where it is that of `ctest -V`.
+#include <re2/re2.h>
+
+#include <deque>
+#include <map>
+
+#include "base/lines.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "formats/log/log_rules.h"
+#include "formats/log/log_scanner.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kTailLines = 20;
+constexpr size_t kMaxTailLineBytes = 500;
+constexpr size_t kMaxWaitingResults = 4096;
+
+// A test that CTest has started. Its results wait for its status.
+struct RunningTest {
+  std::string name;
+  uint64_t attempt = 0;
+  std::unique_ptr<LogScanner> scanner;
+  std::vector<std::pair<Result, uint64_t>> results;
+  std::deque<std::string> tail;
+  bool in_preamble = true;
+
+  // CTest's own lines, before the test's.
+  bool IsPreamble(std::string_view line) {
+    if (!in_preamble) return false;
+    if (line.starts_with("Test command:") || line.starts_with("Working Directory:") ||
+        line.starts_with("Environment variable") ||
+        (line.starts_with(' ') && line.find('=') != std::string_view::npos)) {
+      return true;
+    }
+    in_preamble = false;
+    return line.starts_with("Test timeout ");
+  }
+};
+
+class LogReader {
+ public:
+  LogReader(const RuleSet& rules, LogEcho echo, Input& input, ResultSink& sink)
+      : rules_(rules),
+        echo_(echo),
+        lines_(input),
+        sink_(sink),
+        scanner_(rules, "", [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {
+  }
+
+  void Read() {
+    std::string scratch;
+    for (std::string_view raw; lines_.Next(raw);) {
+      if (echo_.copy) WriteStandardError(std::string(raw) + "\n");
+      const std::string_view line = CleanLogLine(raw, scratch);
+      if (!FollowCTest(line)) Scan(scanner_, line);
+    }
+    while (!running_.empty()) {
+      FinishTest(running_.begin()->first, Status::kFail, "the log ends before this test does");
+    }
+    scanner_.Finish();
+    if (first_error_) throw Error(*first_error_);
+    if (awaits_summary_) throw lines_.ErrorHere("the log ends before CTest's summary");
+    if (!found_ && lines_.number() > 0) {
+      throw Error("{}: no results; no rule found a figure in its {}{}", lines_.name(),
+                  Count(lines_.number(), "line"),
+                  attempts_.empty() ? "" : "; CTest shows its tests' output only with -V");
+    }
+  }
+
+ private:
+  void Emit(Result result, uint64_t run) {
+    found_ = found_ || !result.metrics.empty() || result.status != Status::kSuccess;
+    sink_.Add(std::move(result), run);
+  }
+
+  // A bad figure does not stop the reading, which would lose the rest of the log.
+  void Scan(LogScanner& scanner, std::string_view line) {
+    std::string explanation;
+    try {
+      const bool maybe_cut =
+          !lines_.terminated() && line.find_last_of("0123456789.") + 1 == line.size();
+      const std::string_view warning =
+          scanner.Scan(line, echo_.explain || maybe_cut ? &explanation : nullptr);
+      if (!warning.empty()) Warn(lines_.ErrorHere(warning).what());
+      if (maybe_cut && !explanation.empty()) {
+        Warn(lines_.ErrorHere("the log ends within this line, so its figure may be cut").what());
+      }
+    } catch (const Error& error) {
+      if (!first_error_) first_error_ = lines_.ErrorHere(error.what());
+    }
+    if (echo_.explain && !explanation.empty()) {
+      WriteStandardError(PrintableLines(
+          fmt::format("{}:{}: {}\n   {}\n", lines_.name(), lines_.number(), line, explanation)));
+    }
+  }
+
+  // False if the line is none of CTest's business.
+  bool FollowCTest(std::string_view line) {
+    if (in_ctest_ && ScanTestOutput(line)) return true;
+    if (line.starts_with("Test project ")) announced_ = true;
+    if (!in_ctest_ && line.starts_with("test ") && ParseInteger(line.substr(5))) announced_ = true;
+    if (!announced_) return false;
+
+    static const RE2 start(R"( *Start +(\d+): (.+?)(?: \(run \d+/\d+\))? *)");
+    static const RE2 status(
+        R"( *(?:\d+/\d+)? *Test +#(\d+): (.+?) \.*(?:   (Passed)|\*\*\*)(.*?)(?: +[\d.]+ sec)? *)");
+    const re2::StringPiece text(line.data(), line.size());
+    int64_t number = 0;
+    std::string name, passed, reason;
+    if (RE2::FullMatch(text, start, &number, &name)) {
+      StartTest(number, name);
+    } else if (RE2::FullMatch(text, status, &number, &name, &passed, &reason)) {
+      if (!running_.contains(number)) StartTest(number, name);
+      const bool skipped = reason == "Skipped" || reason == "Not Run (Disabled)";
+      FinishTest(number,
+                 !passed.empty() ? Status::kSuccess
+                 : skipped       ? Status::kSkip
+                                 : Status::kFail,
+                 "CTest: " + reason.substr(0, reason.find(" Regex=[")));
+    } else if (line.find("% tests passed") != std::string_view::npos) {
+      awaits_summary_ = false;
+    } else if (line.starts_with("Total Test time")) {
+      in_ctest_ = announced_ = false;
+      return true;
+    }
+    return in_ctest_;
+  }
+
+  // "NUMBER: OUTPUT", where the number alone says whose line it is.
+  bool ScanTestOutput(std::string_view line) {
+    const size_t colon = line.find_first_not_of("0123456789");
+    if (colon == std::string_view::npos || line[colon] != ':') return false;
+    const auto entry = running_.find(ParseInteger(line.substr(0, colon)).value_or(-1));
+    if (entry == running_.end()) return false;
+    line.remove_prefix(colon + 1);
+    Consume(line, " ");
+    RunningTest& test = entry->second;
+    if (test.IsPreamble(line)) return true;
+    if (test.tail.size() == kTailLines) test.tail.pop_front();
+    test.tail.emplace_back(line.substr(0, kMaxTailLineBytes));
+    Scan(*test.scanner, line);
+    if (test.results.size() > kMaxWaitingResults) EmitResults(test);
+    return true;
+  }
+
+  void StartTest(int64_t number, const std::string& name) {
+    if (running_.contains(number)) FinishTest(number, Status::kFail, "the test never finished");
+    in_ctest_ = awaits_summary_ = true;
+    RunningTest& test = running_[number];
+    test.name = name;
+    test.attempt = attempts_[name]++;
+    test.scanner = std::make_unique<LogScanner>(rules_, name, [&test](Result result, uint64_t run) {
+      test.results.emplace_back(std::move(result), run);
+    });
+  }
+
+  void FinishTest(int64_t number, Status status, const std::string& reason) {
+    RunningTest& test = running_.at(number);
+    test.scanner->Finish();
+    if (test.results.empty()) test.results.emplace_back(Result{.test = test.name}, 0);
+    for (auto& [result, run] : test.results) {
+      if (status != Status::kSuccess && result.status != status) {
+        result.status = status;
+        result.reason = reason;
+      }
+      if (result.status == Status::kFail && !test.tail.empty()) {
+        AttachText(result, "output", ValidUtf8(Join({test.tail.begin(), test.tail.end()}, "\n")));
+      }
+    }
+    EmitResults(test);
+    running_.erase(number);
+  }
+
+  void EmitResults(RunningTest& test) {
+    for (auto& [result, run] : test.results) {
+      if (result.test != test.name) result.origin = test.name;
+      Emit(std::move(result), test.attempt << 32 | run);
+    }
+    test.results.clear();
+  }
+
+  const RuleSet& rules_;
+  LogEcho echo_;
+  LineReader lines_;
+  ResultSink& sink_;
+  LogScanner scanner_;
+  std::optional<Error> first_error_;
+  bool found_ = false;
+
+  bool announced_ = false;  // so that another program's "Start 1: ..." is not taken for CTest's
+  bool in_ctest_ = false;
+  bool awaits_summary_ = false;
+  std::map<int64_t, RunningTest> running_;
+  std::map<std::string, uint64_t> attempts_;
+};
+
+}  // namespace
+
+std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& test,
+                                   std::string_view output) {
+  std::vector<Result> results;
+  LogScanner scanner(rules.set(), test, [&](Result result, uint64_t /*run*/) {
+    if (result.test != test) result.origin = test;
+    results.push_back(std::move(result));
+  });
+  Input input = Input::FromBytes(std::string(output), "output of " + test);
+  LineReader lines(input);
+  std::string scratch;
+  for (std::string_view line; lines.Next(line);) {
+    try {
+      scanner.Scan(CleanLogLine(line, scratch), nullptr);
+    } catch (const Error& error) {
+      throw lines.ErrorHere(error.what());
+    }
+  }
+  scanner.Finish();
+  return results;
+}
+
+void ReadLog(const LogRules& rules, LogEcho echo, Input& input, ResultSink& sink) {
+  LogReader(rules.set(), echo, input, sink).Read();
+}
+
+}  // namespace perfstream

@@ -1,0 +1,56 @@
+// Reading any log by rules. See perfstream-rules(5).
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/common/sink.h"
+
+namespace perfstream {
+
+struct RuleSet;
+
+// Compiled rules, cheap to copy.
+class LogRules {
+ public:
+  // Where several rules match a line the first wins: patterns, then files, then presets.
+  struct Sources {
+    std::vector<std::string> patterns;
+    std::vector<std::string> files;
+    std::vector<std::string> presets;
+    std::string preset_directory;
+    // For figures whose rule names no test, unit or direction.
+    std::string test;
+    std::string unit;
+    std::optional<Better> better;
+  };
+
+  // Throws at a bad rule or an unknown preset.
+  explicit LogRules(const Sources& sources);
+
+  const RuleSet& set() const { return *set_; }
+
+ private:
+  std::shared_ptr<const RuleSet> set_;
+};
+
+std::vector<std::string> PresetNames(const std::string& directory);
+
+// What the rules find in the output of one test; nothing if no line matches. A result's id is
+// `test` itself, or starts with it and has it for `origin`. Its status is the rules' opinion alone.
+// Throws at a figure that it cannot read.
+std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& test,
+                                   std::string_view output);
+
+// What goes to standard error as a log is read.
+struct LogEcho {
+  bool copy = false;     // every line
+  bool explain = false;  // which rule a line matched, and what came of it
+};
+
+// A whole log, which may be that of `ctest -V`.
+void ReadLog(const LogRules& rules, LogEcho echo, Input& input, ResultSink& sink);
+
+}  // namespace perfstream

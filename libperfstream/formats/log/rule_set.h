@@ -1,0 +1,77 @@
+// The compiled form of perfstream-rules(5).
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/common/held_results.h"
+#include "formats/log/log_figure.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace perfstream {
+
+// Text in which {name} stands for a variable, which is known by its number.
+struct Template {
+  struct Piece {
+    std::string text;
+    std::optional<size_t> variable;  // follows the text
+  };
+  std::vector<Piece> pieces;
+
+  std::string Fill(const std::vector<std::string>& variables) const;
+  // Filled, with runs of white space made single, and none at the ends.
+  std::string Expand(const std::vector<std::string>& variables) const;
+};
+
+struct LogMetricRule {
+  Template name;
+  Template value;
+  Template unit;
+  std::optional<Better> better;
+  bool gated = true;
+  std::optional<SummaryField> field;
+};
+
+struct Rule {
+  enum class Action { kMeasure, kTable, kSection, kFail, kSkip, kPass, kNote, kIgnore };
+
+  std::string where;  // for people: the file and the rule's number
+  std::string name;
+  size_t source = 0;
+  std::shared_ptr<const re2::RE2> pattern;
+  std::vector<std::pair<int, size_t>> groups;  // a group's number and its variable's
+  std::vector<std::string> after;
+  std::string until;
+  Action action = Action::kMeasure;
+  bool end = false;
+  Template test;
+  Template default_test;
+  std::string last_resort = "log";  // the id where both are empty
+  std::vector<LogMetricRule> metrics;
+  size_t keys = 1;
+  Repeat repeat = Repeat::kSamples;
+  DecimalMark decimal = DecimalMark::kUnknown;
+  std::vector<std::pair<std::string, Template>> labels;
+  std::vector<std::pair<size_t, Template>> assignments;
+};
+
+struct RuleSet {
+  std::vector<Rule> rules;
+  size_t sources = 0;
+  size_t variables = 0;
+  std::string default_unit;
+
+  // The numbers of the rules whose patterns may match, ascending, in one pass over the line.
+  void FindCandidates(std::string_view line, std::vector<int>& found) const;
+
+  struct Index;
+  std::shared_ptr<const Index> index;
+};
+
+}  // namespace perfstream

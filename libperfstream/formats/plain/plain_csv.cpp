@@ -1,0 +1,252 @@
+#include "formats/plain/plain_csv.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/common/csv.h"
+#include "model/units.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kMaxTitleLines = 100;
+constexpr size_t kMaxUndecidedRows = 10000;
+
+enum Field { kTest, kValue, kMetric, kUnit, kBetter, kStatus };
+constexpr std::array<std::string_view, 6> kFieldNames = {"test", "value",  "metric",
+                                                         "unit", "better", "status"};
+
+bool IsHeader(const std::vector<std::string>& cells) {
+  const auto has = [&](std::string_view name) {
+    return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
+      const std::string_view word = Trim(cell);
+      return word.size() == name.size() && Lower(word) == name;
+    });
+  };
+  return has("test") && has("value");
+}
+
+class PlainCsvReader {
+ public:
+  PlainCsvReader(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink)
+      : lines_(input), sink_(sink), mark_(decimal_mark) {}
+
+  void Read() {
+    if (!FindHeader()) return;
+    while (ReadCsvRow(lines_, delimiter_, keys_.size(), cells_)) {
+      if (IsHeader(cells_)) {
+        TakeHeader();  // Files get joined.
+      } else if (!cells_[0].starts_with('#') || cells_.size() == keys_.size()) {
+        TakeRow();
+      }
+    }
+    Release();
+  }
+
+ private:
+  // A row whose value reads two ways waits for one that shows the file's decimal mark.
+  struct Pending {
+    Result result;
+    uint64_t run;
+    size_t line;
+    std::string text;
+    LocalNumber number;
+  };
+
+  bool FindHeader() {
+    std::string first;
+    for (std::string_view line; lines_.number() < kMaxTitleLines && lines_.Next(line);) {
+      for (const char delimiter : {',', ';', '\t', '|'}) {
+        if (!SplitCsv(line, delimiter, cells_) || !IsHeader(cells_)) continue;
+        delimiter_ = delimiter;
+        TakeHeader();
+        return true;
+      }
+      if (first.empty() && !Trim(line).empty()) first = Quote(line);
+    }
+    if (first.empty()) return false;
+    throw Error("{}:1: no header names the columns 'test' and 'value'; the file starts with {}",
+                lines_.name(), first);
+  }
+
+  void TakeHeader() {
+    while (cells_.back().empty()) cells_.pop_back();
+    keys_.clear();
+    columns_.fill(SIZE_MAX);
+    std::set<std::string> seen;
+    for (const std::string& cell : cells_) {
+      const std::string& key = keys_.emplace_back(LabelKey(cell));
+      if (!key.empty() && !seen.insert(key).second) {
+        throw lines_.ErrorHere("two columns are named " + Quote(key));
+      }
+      const auto field = std::find(kFieldNames.begin(), kFieldNames.end(), key);
+      if (field == kFieldNames.end()) continue;
+      columns_[field - kFieldNames.begin()] = keys_.size() - 1;
+      keys_.back().clear();
+    }
+    label_cells_.assign(keys_.size(), "");
+    labels_ = {};
+  }
+
+  std::string_view Cell(Field field) const {
+    return columns_[field] == SIZE_MAX ? std::string_view() : Trim(cells_[columns_[field]]);
+  }
+
+  template <typename Value>
+  std::optional<Value> Word(Field field, std::optional<Value> (*parse)(std::string_view),
+                            std::string_view choices) const {
+    if (Cell(field).empty()) return std::nullopt;
+    if (const std::optional<Value> value = parse(Cell(field))) return value;
+    throw lines_.ErrorHere(
+        fmt::format("{} must be {}, not {}", kFieldNames[field], choices, Quote(Cell(field))));
+  }
+
+  void TakeRow() {
+    if (cells_.size() != keys_.size()) {
+      throw lines_.ErrorHere(fmt::format(
+          "the row has {} but the header {}{}", Count(cells_.size(), "field"), keys_.size(),
+          cells_.size() > keys_.size()
+              ? fmt::format("; quote any field that holds {}", Quote({&delimiter_, 1}))
+              : ""));
+    }
+    if (Cell(kTest).empty()) throw lines_.ErrorHere("the test's name is empty");
+    WarnOfFooter();
+    Pending row{.result = {.test = std::string(Cell(kTest)), .labels = RowLabels()},
+                .run = lines_.number(),
+                .line = lines_.number()};
+    if (!labels_.Get(label::kRun).empty())
+      row.run = StableHash(labels_.With(label::kTime, "").bytes());
+    row.result.status =
+        Word(kStatus, ParseStatus, "success, fail or skip").value_or(Status::kSuccess);
+    row.text = Cell(kValue);
+    row.number = ReadLocalNumber(row.text);
+    if (row.number.with_point || row.number.with_comma) {
+      row.result.metrics.push_back(RowMetric(row.number.unit));
+      NoteDecimalMark(row);
+    } else if (row.result.status == Status::kSuccess) {
+      throw lines_.ErrorHere(row.text.empty()
+                                 ? "the value is empty; give one, or the status fail or skip"
+                                 : fmt::format("the value {} is not a number", Quote(row.text)));
+    }
+    const bool undecided = !mark_ && (!pending_.empty() || IsAmbiguous(row));
+    pending_.push_back(std::move(row));
+    if (!undecided || pending_.size() >= kMaxUndecidedRows) Release();
+  }
+
+  // It is kept, since a test may well have such a name.
+  void WarnOfFooter() const {
+    const auto filled = [](const std::string& cell) { return !cell.empty(); };
+    if (std::ranges::count_if(cells_, filled) > 2) return;
+    const std::string name = Lower(Cell(kTest));
+    if (name != "total" && name != "grand total" && name != "sum" && name != "average") return;
+    Warn(lines_
+             .ErrorHere(Quote(Cell(kTest)) +
+                        " is read as a test; delete the row if it sums up the others")
+             .what());
+  }
+
+  Metric RowMetric(const std::string& own_unit) const {
+    const std::string_view unit = Cell(kUnit).empty() ? own_unit : Cell(kUnit);
+    if (!own_unit.empty() && own_unit != unit) {
+      throw lines_.ErrorHere(
+          fmt::format("the value is in {} but the unit is {}", Quote(own_unit), Quote(unit)));
+    }
+    if (unit.size() > 1 ? ParseInteger(unit).has_value() : unit >= "2" && unit <= "9") {
+      throw lines_.ErrorHere(
+          fmt::format("the unit {} is a number; is it a part of the value?", Quote(unit)));
+    }
+    Metric metric = MakeMetric(std::string(Cell(kMetric).empty() ? "time" : Cell(kMetric)),
+                               std::string(unit), {});
+    metric.better = Word(kBetter, ParseBetter, "lower, higher or neither").value_or(metric.better);
+    return metric;
+  }
+
+  const Labels& RowLabels() {
+    bool same = true;
+    for (size_t i = 0; i < keys_.size(); ++i)
+      same = same && (keys_[i].empty() || cells_[i] == label_cells_[i]);
+    if (same) return labels_;
+    label_cells_ = cells_;
+    std::vector<Label> labels;
+    for (size_t i = 0; i < keys_.size(); ++i) {
+      const bool is_time = keys_[i] == label::kTime || keys_[i] == label::kCommitTime;
+      const std::string value(Trim(cells_[i]));
+      if (!keys_[i].empty())
+        labels.push_back({keys_[i], is_time && !value.empty() ? Time(value) : value});
+    }
+    return labels_ = Labels(std::move(labels));
+  }
+
+  std::string Time(const std::string& text) const {
+    if (const std::optional<double> time = ParseTime(ReplaceAll(text, "/", "-")))
+      return FormatTime(*time);
+    // Seconds since 1970, or a mere serial number.
+    if (const std::optional<double> number = ParseNumber(text)) {
+      return *number >= 1e8 && *number < 1e10 ? FormatTime(*number) : text;
+    }
+    throw lines_.ErrorHere(
+        fmt::format("the time {} could be misread; write it as 2026-05-10T08:30:00Z", Quote(text)));
+  }
+
+  // Between commas, a point is the decimal mark.
+  bool IsAmbiguous(const Pending& row) const {
+    const LocalNumber& number = row.number;
+    return number.with_point && number.with_comma &&
+           row.text.find_first_of(delimiter_ == ',' ? "," : ".,") != row.text.npos;
+  }
+
+  void NoteDecimalMark(const Pending& row) {
+    if (row.number.with_point.has_value() == row.number.with_comma.has_value()) return;
+    const DecimalMark mark = row.number.with_point ? DecimalMark::kPoint : DecimalMark::kComma;
+    if (mark_.value_or(mark) != mark) {
+      throw lines_.ErrorHere(fmt::format("the value {} does not fit the file's decimal {}",
+                                         Quote(row.text),
+                                         mark_ == DecimalMark::kPoint ? "point" : "comma"));
+    }
+    mark_ = mark;
+  }
+
+  // The mark to read `row` by, where no value has shown one.
+  DecimalMark LikelyMark(const Pending& row) const {
+    const bool comma = row.text.find(',') != row.text.npos;
+    if (!IsAmbiguous(row) || (!comma && delimiter_ != ';')) return DecimalMark::kPoint;
+    if (comma && delimiter_ == ';') return DecimalMark::kComma;
+    throw Error(
+        "{}:{}: the value {} may mean {} or {}; say which with --decimal point or --decimal comma",
+        lines_.name(), row.line, Quote(row.text), *row.number.with_point, *row.number.with_comma);
+  }
+
+  void Release() {
+    for (Pending& row : pending_) {
+      for (Metric& metric : row.result.metrics) {
+        metric.samples = {*row.number.With(mark_ ? *mark_ : LikelyMark(row))};
+      }
+      sink_.Add(std::move(row.result), row.run);
+    }
+    pending_.clear();
+  }
+
+  LineReader lines_;
+  ResultSink& sink_;
+  std::optional<DecimalMark> mark_;
+  char delimiter_ = ',';
+  std::vector<std::string> keys_;  // of labels; empty for the other columns
+  std::array<size_t, kFieldNames.size()> columns_{};
+  std::vector<std::string> cells_;
+  std::vector<std::string> label_cells_;
+  Labels labels_;
+  std::vector<Pending> pending_;
+};
+
+}  // namespace
+
+void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink) {
+  PlainCsvReader(input, decimal_mark, sink).Read();
+}
+
+}  // namespace perfstream

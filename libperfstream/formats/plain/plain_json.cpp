@@ -1,0 +1,210 @@
+#include "formats/plain/plain_json.h"
+
+#include <algorithm>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "json/json_reader.h"
+#include "model/units.h"
+
+namespace perfstream {
+namespace {
+
+constexpr size_t kMaxWarnings = 20;
+
+template <typename T>
+std::optional<T> Word(const Json& object, std::string_view key,
+                      std::optional<T> (*parse)(std::string_view), std::string_view choices) {
+  const Json* value = object.Find(key);
+  if (!value) return std::nullopt;
+  if (const std::optional<T> word = parse(value->String())) return word;
+  throw value->ErrorHere(
+      fmt::format("'{}' should be {}, not {}", key, choices, Quote(value->String())));
+}
+
+std::string RequiredName(const Json& object, std::string_view key) {
+  const Json& name = object.At(key);
+  if (Trim(name.String()).empty()) throw name.ErrorHere(Quote(key) + " is empty");
+  if (name.String().find('\0') != std::string::npos) {
+    throw name.ErrorHere(Quote(key) + " holds a NUL character");
+  }
+  return name.String();
+}
+
+uint64_t UnsignedOrZero(const Json& object, std::string_view key) {
+  const Json* value = object.Find(key);
+  return value ? value->Unsigned() : 0;
+}
+
+std::vector<std::string> Strings(const Json& object, std::string_view key) {
+  std::vector<std::string> strings;
+  for (const Json& item : object.Items(key)) strings.push_back(item.String());
+  return strings;
+}
+
+// As opposed to a program's own logging in JSON.
+bool IsMeantAsResult(const Json& value) {
+  return !value.IsObject() || std::ranges::any_of(value.Members(), [](const Json& member) {
+    const std::string key = Lower(member.key());
+    return key == "test" || key == "metrics" || key == "samples" || key == "status";
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> PlainJson::Keys() { return {"test", "metrics", "samples"}; }
+
+Result PlainJson::Parse(const Json& object) {
+  static const std::vector<std::string> keys = {"test",    "status", "reason", "run",
+                                                "ordinal", "suite",  "origin", "role",
+                                                "tags",    "labels", "metrics"};
+  CheckKeys(object, keys);
+  Result result{
+      .test = RequiredName(object, "test"),
+      .status =
+          Word(object, "status", ParseStatus, "success, fail or skip").value_or(Status::kSuccess),
+      .reason = object.Text("reason"),
+      .labels = ParseLabels(object, "labels"),
+      .run = object.Text("run"),
+      .ordinal = UnsignedOrZero(object, "ordinal"),
+      .suite = object.Text("suite"),
+      .origin = object.Text("origin"),
+      .role = Word(object, "role", ParseRole, "candidate, baseline, history or reference")
+                  .value_or(Role::kCandidate)};
+  result.envelope.tags = Strings(object, "tags");
+  std::set<std::string> names;
+  for (const Json& metric : object.Items("metrics")) {
+    const std::string& name = result.metrics.emplace_back(ParseMetric(result.test, metric)).name;
+    if (!names.insert(name).second) throw metric.ErrorHere("a second metric named " + Quote(name));
+    const Metric& added = result.metrics.back();
+    if (result.status == Status::kSuccess && !added.measured() && !added.verdict) {
+      throw metric.ErrorHere(Quote(name) + " needs \"samples\": [NUMBER...] or a \"summary\"");
+    }
+  }
+  if (!object.Has("status") && !object.Has("metrics")) {
+    throw object.ErrorHere(Quote(result.test) + " has neither \"metrics\" nor a \"status\"");
+  }
+  // Else a run's results would all count as copies of its first.
+  if (!result.run.empty() && !object.Has("ordinal")) result.ordinal = unnumbered_++;
+  return result;
+}
+
+void PlainJson::Add(const Json& value, ResultSink& sink) {
+  if (value.IsArray()) {
+    for (const Json& item : value.Items()) sink.Add(Parse(item), sink.count());
+  } else if (IsMeantAsResult(value)) {
+    sink.Add(Parse(value), sink.count());
+  } else {
+    WarnOnce(value, "skipping JSON that has no \"test\"");
+  }
+}
+
+Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
+  static const std::vector<std::string> keys = {"name",    "unit",    "better", "gated",
+                                                "samples", "summary", "verdict"};
+  CheckKeys(object, keys);
+  const std::string name = RequiredName(object, "name");
+  const bool hinted = hints_ && !object.Has("better");
+  std::string unit = object.Text("unit");
+  if (hints_ && unit.empty()) unit = hints_->Unit(test, name).value_or("");
+  Metric metric = MakeMetric(name, unit, {});
+  if (hinted) metric.better = hints_->Direction(test, name).value_or(metric.better);
+  metric.better =
+      Word(object, "better", ParseBetter, "lower, higher or neither").value_or(metric.better);
+  if (const Json* gated = object.Find("gated")) metric.gated = gated->Boolean();
+  if (const Json* samples = object.Find("samples")) metric.samples = samples->Numbers();
+  if (const Json* summary = object.Find("summary")) metric.summary = ParseSummary(*summary);
+  if (const Json* verdict = object.Find("verdict")) metric.verdict = ParseVerdict(*verdict);
+  return metric;
+}
+
+std::shared_ptr<const Summary> PlainJson::ParseSummary(const Json& object) {
+  static const std::vector<std::string> keys = {"n",   "median", "mean",       "min",
+                                                "max", "stddev", "percentiles"};
+  CheckKeys(object, keys);
+  Summary summary{.n = UnsignedOrZero(object, "n"),
+                  .median = object.Number("median"),
+                  .mean = object.Number("mean"),
+                  .min = object.Number("min"),
+                  .max = object.Number("max"),
+                  .stddev = object.Number("stddev")};
+  for (const Json& percentile : object.Members("percentiles")) {
+    const double rank = ParseNumber(percentile.key()).value_or(-1);
+    if (!(rank >= 0 && rank <= 100)) {
+      throw percentile.ErrorHere("a percentile is from 0 to 100, not " + Quote(percentile.key()));
+    }
+    summary.percentiles.push_back({rank, percentile.Number()});
+  }
+  return std::make_shared<Summary>(std::move(summary));
+}
+
+Labels PlainJson::ParseLabels(const Json& object, std::string_view key) {
+  std::vector<Label> list;
+  for (const Json& label : object.Members(key)) list.push_back({label.key(), label.Text()});
+  if (list == last_list_) return last_labels_;
+  last_list_ = list;
+  for (Label& label : list) {
+    if (label.key.empty()) throw object.At(key).ErrorHere("a label has an empty key");
+    if (LabelKey(label.key) != Lower(label.key)) label.key = LabelKey(label.key);
+  }
+  if (!list.empty()) object.At(key).RefuseRepeatedKeys();
+  last_labels_ = Labels(std::move(list));
+  return last_labels_;
+}
+
+std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
+  if (!object.Has("grade")) throw object.ErrorHere("a verdict needs a \"grade\"");
+  auto verdict = std::make_shared<Verdict>(Verdict{
+      .grade = Word(object, "grade", ParseGrade, "pass, warn or fail").value_or(Grade::kFail),
+      .reason = object.Text("reason"),
+      .baseline = object.Number("baseline"),
+      .value = object.Number("value"),
+      .statistic = object.Text("statistic"),
+      .change = object.Number("change"),
+      .low = object.Number("low"),
+      .high = object.Number("high"),
+      .baseline_runs = UnsignedOrZero(object, "baseline_runs"),
+      .baseline_labels = ParseLabels(object, "baseline_labels"),
+      .remedy = object.Text("remedy"),
+      .accepted = Strings(object, "accepted")});
+  verdict->SetFinding(object.Text("finding"));
+  return verdict;
+}
+
+void PlainJson::CheckKeys(const Json& object, const std::vector<std::string>& known) {
+  uint32_t seen = 0;
+  for (const Json& member : object.Members()) {
+    const auto place = std::ranges::find(known, member.key());
+    if (place != known.end()) {
+      const uint32_t bit = 1U << (place - known.begin());
+      if (seen & bit) throw member.ErrorHere(Quote(member.key()) + " is given twice");
+      seen |= bit;
+      continue;
+    }
+    const std::string message = "unknown key " + Quote(member.key());
+    if (warned_.contains("ignoring the " + message)) continue;
+    const std::string lower = Lower(member.key());
+    for (const std::string& key : known) {
+      // In short words, a near miss is as likely another word: "host", "test".
+      const bool near = lower[0] == key[0] && key.size() > 3 && !Suggestion(lower, {key}).empty();
+      if ((near || lower == key) && !object.Has(key)) {
+        throw member.ErrorHere(fmt::format("{}; did you mean '{}'?", message, key));
+      }
+    }
+    WarnOnce(member, "ignoring the " + message);
+  }
+}
+
+void PlainJson::WarnOnce(const Json& value, const std::string& message) {
+  if (warned_.size() < kMaxWarnings && warned_.insert(message).second) {
+    Warn(value.ErrorHere(message).what());
+  }
+}
+
+void ReadPlainJson(Input& input, ResultSink& sink) {
+  JsonReader reader(input, PlainJson::Keys());
+  PlainJson plain;
+  for (Json value; reader.Next(value);) plain.Add(value, sink);
+}
+
+}  // namespace perfstream

@@ -1,0 +1,45 @@
+// The well-known JSON, as render/result_json.h writes it. See perfstream-formats(5).
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/common/hints.h"
+#include "formats/common/sink.h"
+#include "json/json.h"
+
+namespace perfstream {
+
+class PlainJson {
+ public:
+  explicit PlainJson(MetricHints* hints = nullptr) : hints_(hints) {}
+
+  // The keys by which a JsonReader knows a result.
+  static std::vector<std::string> Keys();
+
+  // One object. A misspelt key is an error, and any other unknown one gets one warning.
+  Result Parse(const Json& object);
+
+  // An object or an array of them. Without a run id, each is a run of its own.
+  void Add(const Json& value, ResultSink& sink);
+
+ private:
+  Metric ParseMetric(const std::string& test, const Json& object);
+  std::shared_ptr<const Summary> ParseSummary(const Json& object);
+  Labels ParseLabels(const Json& object, std::string_view key);
+  std::shared_ptr<const Verdict> ParseVerdict(const Json& object);
+  void CheckKeys(const Json& object, const std::vector<std::string>& known);
+  void WarnOnce(const Json& value, const std::string& message);
+
+  MetricHints* hints_;
+  std::set<std::string> warned_;
+  std::vector<Label> last_list_;
+  Labels last_labels_;
+  uint64_t unnumbered_ = 0;
+};
+
+// A FormatReader for objects on a line each, or in an array, with any text around them.
+void ReadPlainJson(Input& input, ResultSink& sink);
+
+}  // namespace perfstream

@@ -1,0 +1,1 @@
+perfstream_library(formats/tools USES formats/log formats/plain NEEDS libdeflate)

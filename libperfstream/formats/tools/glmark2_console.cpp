@@ -1,0 +1,182 @@
+// What glmark2 prints, in every release since 2012, behind whatever prefix a log adds.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/tools/glmark2.h"
+
+namespace perfstream::glmark2 {
+namespace {
+
+constexpr size_t kMaxSceneLineBytes = 64 << 10;
+constexpr std::string_view kNameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789-_";
+
+// Strips logcat's "I/TAG ( PID): " or "DATE TIME PID TID I TAG : ". Other programs' lines are
+// blanked.
+std::string_view WithoutLogcat(std::string_view line) {
+  const size_t end = line.find(": ");
+  if (end > 100 || line.starts_with('[')) return line;
+  const std::string_view prefix = line.substr(0, end);
+  const std::vector<std::string_view> words = Words(prefix);
+  const bool brief =
+      prefix.ends_with(')') && std::any_of(words.begin(), words.end(), [](std::string_view word) {
+        return word.size() > 2 && word[1] == '/';
+      });
+  const bool threadtime = words.size() >= 6 && words[4].size() == 1 && ParseInteger(words[2]);
+  if (!brief && !threadtime) return line;
+  return prefix.find("glmark2") == prefix.npos ? "" : line.substr(end + 2);
+}
+
+// Takes "LABEL NUMBER SUFFIX" if the label is there. False if the rest is not.
+bool TakeFigure(std::string_view& text, std::string_view label, std::string_view suffix,
+                std::optional<double>& figure) {
+  if (!Consume(text, label)) return true;
+  text = Trim(text);
+  const size_t end = std::min(text.find_first_of(" %"), text.size());
+  figure = ParseNumber(ReplaceAll(text.substr(0, end), ",", "."));
+  text = Trim(text.substr(end));
+  const bool whole = figure && Consume(text, suffix);
+  text = Trim(text);
+  return whole;
+}
+
+// What follows a scene's name, if all of `text` is that.
+std::optional<Scene> ParseEnding(std::string_view text) {
+  if (text == "done" || text == "Validation: Success") return Scene{};
+  if (text == "Unsupported" || text == "Validation: Unknown")
+    return Scene{"", Status::kSkip, std::string(text)};
+  if (text == "Set up failed" || text == "Validation: Failure")
+    return Scene{"", Status::kFail, std::string(text)};
+  Scene scene;
+  const bool whole = !text.empty() && TakeFigure(text, "FPS:", "", scene.fps) &&
+                     TakeFigure(text, "FrameTime:", "ms", scene.frame_time) &&
+                     TakeFigure(text, "(User:", "ms,", scene.user_time) &&
+                     TakeFigure(text, "System:", "ms)", scene.system_time) &&
+                     TakeFigure(text, "CpuBusy:", "%", scene.cpu_busy) &&
+                     TakeFigure(text, "ShaderCompTime:", "ms", scene.shader_time);
+  return whole && text.empty() ? std::optional(scene) : std::nullopt;
+}
+
+bool StartsWithOption(std::string_view text) {
+  const size_t end = text.find_first_not_of(kNameCharacters);
+  return end != 0 && end != text.npos && text[end] == '=';
+}
+
+// The length of "[scene] OPTIONS" up to its last colon, or 0 if the line is no scene's.
+size_t NameLength(std::string_view line) {
+  const size_t close = line.find_first_not_of(kNameCharacters, 1);
+  if (!line.starts_with('[') || close == line.npos || close == 1 || line.substr(close, 2) != "] ")
+    return 0;
+  size_t at = close + 2;
+  if (line.substr(at).starts_with("<default>")) return at + 9;
+  if (!StartsWithOption(line.substr(at))) return 0;
+  while ((at = line.find(':', at)) != line.npos && StartsWithOption(line.substr(at + 1))) ++at;
+  return std::min(at, line.size());
+}
+
+class ConsoleReader {
+ public:
+  ConsoleReader(LineReader& lines, Runs& runs) : lines_(lines), runs_(runs) {}
+
+  void Read() {
+    std::string scratch;
+    for (std::string_view line; lines_.Next(line);) {
+      line = Trim(WithoutLogcat(CleanLogLine(line.substr(0, kMaxSceneLineBytes), scratch)));
+      if (Consume(line, "Info:")) line = Trim(line);
+      if (const size_t length = NameLength(line)) {
+        TakeScene(line, length);
+      } else if (!open_scene_.empty() && TakeEnding(line)) {
+        continue;
+      } else {
+        TakeOtherLine(line);
+      }
+    }
+    EndRun();
+  }
+
+ private:
+  void TakeScene(std::string_view line, size_t length) {
+    FailOpenScene();
+    open_line_ = lines_.number();
+    open_scene_ = line.substr(0, length);
+    rest_ = Trim(line.substr(std::min(length + 1, line.size())));
+    // Android prints no colon after the name, so the ending may have begun within it.
+    for (const std::string_view start : {" FPS", " Unsupported", " Set up failed"}) {
+      if (!open_scene_.ends_with(start) || !ParseEnding(line.substr(length - start.size() + 1)))
+        continue;
+      open_scene_.resize(length - start.size());
+      rest_ = line.substr(open_scene_.size() + 1);
+    }
+    TakeEnding(rest_);
+  }
+
+  // The ending can come lines after the name, when other output lands between the two.
+  bool TakeEnding(std::string_view text) {
+    std::optional<Scene> scene = ParseEnding(text);
+    const bool cut_within_figure =
+        !lines_.terminated() && scene && scene->fps && !scene->frame_time;
+    if (!scene || cut_within_figure) return false;
+    validating_ = text.starts_with("Validation");
+    scene->name = std::exchange(open_scene_, "");
+    if (scene->status != Status::kSuccess && !error_.empty()) scene->reason += ": " + error_;
+    error_.clear();
+    runs_.Add(*scene);
+    return true;
+  }
+
+  void TakeOtherLine(std::string_view line) {
+    if (Consume(line, "glmark2 Score:")) {
+      FailOpenScene();
+      if (const std::optional<double> score = ParseNumber(line)) runs_.AddScore(*score);
+      runs_.EndRun(lines_.number());
+    } else if (Consume(line, "glmark2 ") && line.size() >= 7 && line[4] == '.' &&
+               ParseInteger(line.substr(0, 4))) {
+      EndRun();
+      runs_.Describe("version", line);
+    } else if (Consume(line, "GL_RENDERER:")) {
+      runs_.Describe("renderer", line);
+    } else if (Consume(line, "GL_VERSION:")) {
+      runs_.Describe("gl_version", line);
+    } else if (Consume(line, "Surface Size:")) {
+      runs_.Describe("surface", line);
+    } else if (Consume(line, "Error:")) {
+      error_ = Trim(line);
+    } else if (line.starts_with("Warning: Scene") || line.starts_with("Warning: ignoring")) {
+      Warn(lines_.ErrorHere(line).what());  // It runs the scene with other options than were meant.
+    }
+  }
+
+  void FailOpenScene() {
+    if (open_scene_.empty()) return;
+    const std::string why = rest_.empty() ? "glmark2 died during this scene"
+                                          : "cannot read this scene's result, " + Quote(rest_);
+    runs_.Complain(open_line_, fmt::format("{}: {}", open_scene_, why));
+    runs_.Add({std::exchange(open_scene_, ""), Status::kFail, why});
+  }
+
+  // Of a run that has printed no score, which only validation may leave out.
+  void EndRun() {
+    FailOpenScene();
+    if (runs_.scenes() > 0 && !validating_) {
+      runs_.Complain(lines_.number(),
+                     "the run ends without its score: glmark2 died, or the log was cut");
+    }
+    runs_.EndRun(lines_.number());
+  }
+
+  LineReader& lines_;
+  Runs& runs_;
+  std::string open_scene_;
+  std::string rest_;  // of the open scene's line
+  size_t open_line_ = 0;
+  std::string error_;
+  bool validating_ = false;
+};
+
+}  // namespace
+
+void ReadConsole(LineReader& lines, Runs& runs) { ConsoleReader(lines, runs).Read(); }
+
+}  // namespace perfstream::glmark2

@@ -1,0 +1,14 @@
+// pytest-benchmark's JSON. See pytest-benchmark-to-subunit(1).
+#pragma once
+
+#include <string>
+
+#include "formats/common/hints.h"
+
+namespace perfstream {
+
+// The JSON has no statuses, so they come from the JUnit file of the same run, if one is named.
+void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sink,
+                         MetricHints& hints);
+
+}  // namespace perfstream

@@ -1,0 +1,50 @@
+// The steps of a set of series, gathered by the commits at which they happened.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "history/series.h"
+#include "stats/steps.h"
+
+namespace perfstream {
+
+// A label of the configuration that changed with a step, and so may be its cause.
+struct Suspect {
+  std::string key;
+  std::string before;  // Empty where the label was absent.
+  std::string after;
+  bool operator==(const Suspect&) const = default;
+};
+
+struct Change {
+  const Series* series = nullptr;
+  Step step;
+  std::vector<Suspect> suspects;
+
+  // The cause lies after the first of these points, and no later than the second.
+  const Point& before() const { return series->points[step.index - 1]; }
+  const Point& after() const { return series->points[step.index]; }
+  // How many commits that leaves, if their depths are known.
+  std::optional<int64_t> Commits() const;
+  bool IsWorse() const;
+  bool IsBetter() const;  // A metric without a direction is neither.
+};
+
+// Series that moved at the same place, the largest change first. Never empty.
+using ChangeGroup = std::vector<Change>;
+
+// The changes point into `series`. Those of one series come oldest first, and groups newest first.
+std::vector<Change> FindChanges(const Series& series);
+std::vector<ChangeGroup> FindChangeGroups(std::span<const Series> series);
+
+std::vector<double> ValuesOf(const Series& series);
+
+// A point's commit, or where it has none, its time.
+std::string PlaceOf(const Point& point);
+
+}  // namespace perfstream

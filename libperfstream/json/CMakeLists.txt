@@ -1,0 +1,1 @@
+perfstream_library(json USES base)

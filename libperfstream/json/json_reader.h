@@ -1,0 +1,32 @@
+// Finds the JSON in a file or a log.
+#pragma once
+
+#include "base/lines.h"
+#include "json/json.h"
+
+namespace perfstream {
+
+// The objects and arrays of an input, each as soon as it ends, on one line or many. Colour codes,
+// time stamps and the text around them are skipped.
+class JsonReader {
+ public:
+  // Text is never skipped if it holds one of `keys` as a JSON key: it is read from its first brace,
+  // or refused as damaged.
+  JsonReader(Input& input, std::vector<std::string> keys);
+
+  bool Next(Json& value);
+
+ private:
+  bool NextLine();
+  bool SkipToValue();
+  size_t FindKey() const;
+
+  LineReader lines_;
+  std::vector<std::string> keys_;
+  std::shared_ptr<const std::string> file_;
+  std::string scratch_;
+  std::string_view rest_;  // of the current line
+  size_t line_size_ = 0;
+};
+
+}  // namespace perfstream

@@ -1,0 +1,23 @@
+// Which kind of machine a result is from. Results are compared, and form a series, only within one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+
+namespace perfstream {
+
+struct MachineRule {
+  // The policy's `match`. Unset, it means `device` where a result has one, and else `host`.
+  std::optional<std::vector<std::string>> match;
+
+  // The keys that decide for a result. Another result is from the same kind of machine exactly if
+  // it agrees with this one on each of them, where two absent labels agree.
+  std::vector<std::string> KeysFor(const Labels& labels) const;
+  // The result's labels under those keys.
+  Labels Of(const Labels& labels) const;
+};
+
+}  // namespace perfstream

@@ -1,0 +1,1 @@
+perfstream_library(policy USES model stats config)
