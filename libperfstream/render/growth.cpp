@@ -7,23 +7,21 @@
 #include <span>
 #include <unordered_map>
 
-#include "base/number.h"
+#include "model/scale.h"
 #include "model/units.h"
+#include "stats/growth.h"
 
 namespace perfstream {
 namespace {
 
 double FitExponent(std::span<const Growth::Step> steps) {
-  double mean_x = 0;
-  for (const Growth::Step& step : steps) mean_x += std::log(step.scale) / steps.size();
-  double products = 0;
-  double squares = 0;
-  for (const Growth::Step& step : steps) {
-    const double x = std::log(step.scale) - mean_x;
-    products += x * std::log(step.row->median * ToBaseUnit(step.row->metric->unit).factor);
-    squares += x * x;
+  std::vector<double> scales;
+  std::vector<double> values;
+  for (const auto& [scale, row] : steps) {
+    scales.push_back(scale);
+    values.push_back(row->median * ToBaseUnit(row->metric->unit).factor);
   }
-  return products / squares;
+  return GrowthExponent(scales, values);
 }
 
 }  // namespace
@@ -39,19 +37,12 @@ std::vector<Growth> GrowthOf(const std::vector<Row>& rows) {
   std::unordered_map<std::string, size_t> index;
   for (const Row& row : rows) {
     if (row.result->status != Status::kSuccess || !(row.median > 0)) continue;
-    const ParsedTestId id = ParseTestId(row.result->test);
-    for (size_t i = 0; i < id.parameters.size(); ++i) {
-      const double scale = ParseNumber(id.parameters[i].value).value_or(0);
-      if (!(scale > 0) || std::isinf(scale)) continue;
-      std::vector<Label> others = id.parameters;
-      others.erase(others.begin() + i);
-      Growth growth{TestId(id.name, others), id.parameters[i].key};
-      const std::string key =
-          fmt::format("{}\n{}\n{}\n{}", growth.test, growth.parameter, row.metric->name,
-                      row.result->labels.WithoutRun().bytes());
+    for (const auto& [test, parameter, size] : ScalesOf(row.result->test)) {
+      const std::string key = fmt::format("{}\n{}\n{}\n{}", test, parameter, row.metric->name,
+                                          row.result->labels.WithoutRun().bytes());
       const auto [entry, added] = index.try_emplace(key, all.size());
-      if (added) all.push_back(std::move(growth));
-      all[entry->second].steps.push_back({scale, &row});
+      if (added) all.push_back({test, parameter});
+      all[entry->second].steps.push_back({size, &row});
     }
   }
   for (Growth& growth : all) {
