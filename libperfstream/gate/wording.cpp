@@ -30,7 +30,7 @@ std::string Judgement(const Evidence& evidence, const Limits& limits) {
   switch (evidence.conclusion) {
     case Conclusion::kLargeDrop:
       return "worse by more than " + limit;
-    case Conclusion::kLikelyLargeDrop:
+    case Conclusion::kUnsure:
       return "probably worse by more than " + limit + ", which more runs would settle";
     case Conclusion::kSmallDrop:
       return "worse, but not clearly by more than " + limit;

@@ -40,7 +40,7 @@ class Scatter {
 
   double Deviation() const {
     double squares = 0;
-    for (const double residual : WithoutFreaks(residuals_)) squares += residual * residual;
+    for (const double residual : WithoutOutliers(residuals_)) squares += residual * residual;
     return std::sqrt(squares / freedom_);
   }
 

@@ -30,7 +30,7 @@ bool Jumps(std::span<const double> values, size_t index, double limit) {
 
 }  // namespace
 
-Spans ChooseSpans(std::span<const EarlierValue> earlier, double limit) {
+HistoryWindow ChooseWindow(std::span<const EarlierValue> earlier, double limit) {
   std::vector<double> values;
   values.reserve(earlier.size());
   for (const EarlierValue& each : earlier) values.push_back(each.value);
@@ -52,17 +52,17 @@ Spans ChooseSpans(std::span<const EarlierValue> earlier, double limit) {
     }
   }
 
-  Spans spans{.history_begin = level};
+  HistoryWindow window{.history_begin = level};
   // Creep is judged by the latest few commits, so one of those must not have jumped.
   for (size_t i = std::max(start + 1, values.size() - std::min(values.size(), kLastingValues - 1));
        i < values.size(); ++i) {
-    if (Jumps(values, i, limit)) return spans;
+    if (Jumps(values, i, limit)) return window;
   }
   if (baseline >= start + kReferenceValues + kLeastReferenceDistance) {
-    spans.reference_begin = start;
-    spans.reference_end = start + kReferenceValues;
+    window.reference_begin = start;
+    window.reference_end = start + kReferenceValues;
   }
-  return spans;
+  return window;
 }
 
 }  // namespace perfstream

@@ -1,25 +1,34 @@
-// Which of a series' earlier values still speak for its baseline.
+// Which of a series' earlier commits the gate may learn from. The store and the replay both ask
+// here, so that a replay sees what the real gate would have seen.
+//
+// The gate needs two things from the past. The history shows the noise and the recent level. The
+// reference is a distant level, against which many small slowdowns add up to creep. A slowdown that
+// somebody merged on purpose must count as neither, or every later change would be blamed for it.
+//
+// A fixed number of commits was rejected for that reason. So was starting again at every step that
+// FindSteps reports, because it cuts a slow slope into steps, and creep would then never show.
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 namespace perfstream {
 
 struct EarlierValue {
   double value = 0;
-  bool accepted = false;      // by the policy, as an intended slowdown
+  bool accepted = false;      // The policy accepted it as an intended slowdown.
   bool reconfigured = false;  // The value before it is of another configuration.
 };
 
-// Indices into the values.
-struct Spans {
-  size_t history_begin = 0;  // It ends before the baseline.
+// Indices into the values. The reference is empty where creep cannot be judged.
+struct HistoryWindow {
+  size_t history_begin = 0;  // The history ends just before the baseline.
   size_t reference_begin = 0;
   size_t reference_end = 0;
 };
 
-// The values are oldest first, and the last is the baseline's. `limit` is the fraction of change at
-// which the gate fails.
-Spans ChooseSpans(std::span<const EarlierValue> earlier, double limit);
+// The values are oldest first, and the last is the baseline's, so there is at least one. `limit` is
+// the fraction of change at which the gate fails.
+HistoryWindow ChooseWindow(std::span<const EarlierValue> earlier, double limit);
 
 }  // namespace perfstream

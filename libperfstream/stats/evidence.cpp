@@ -32,16 +32,16 @@ constexpr size_t kRunsToSettleFailure = 6;  // Enough for drift to show.
 
 // One way to estimate a test's shift. Every further way is a further chance of a false alarm, which
 // `cost` pays for by multiplying the p-value.
-struct View {
+struct Estimate {
   Shift shift;
   double cost = 1;
   bool machine_removed = false;
 };
 
-double PValue(const View& view) {
-  const Shift& shift = view.shift;
+double PValue(const Estimate& estimate) {
+  const Shift& shift = estimate.shift;
   if (shift.size == 0 || shift.freedom <= 0) return 1;
-  return view.cost * StudentTail(std::abs(shift.size) / StandardError(shift), shift.freedom);
+  return estimate.cost * StudentTail(std::abs(shift.size) / StandardError(shift), shift.freedom);
 }
 
 // The p-values below which a test fails, is confirmed to have changed, or has likely dropped.
@@ -52,24 +52,25 @@ struct Levels {
   double settle;
 };
 
-// A comparison and the strongest view of it.
-class Case {
+// A comparison and the strongest estimate of it.
+class Assessment {
  public:
-  Case(const Comparison& comparison, const Scaled& values, const View& view)
-      : comparison_(&comparison), values_(&values), view_(view), p_(PValue(view)) {}
+  Assessment(const Comparison& comparison, const Scaled& values, const Estimate& estimate)
+      : comparison_(&comparison), values_(&values), estimate_(estimate), p_(PValue(estimate)) {}
 
-  void Consider(const View& other) {
+  void Consider(const Estimate& other) {
     const double p = PValue(other);
     if (p >= p_) return;
-    view_ = other;
+    estimate_ = other;
     p_ = p;
   }
 
-  // The machine's doing is taken out only to show up a large drop that the plain view points to.
+  // The machine's doing is taken out only to show up a large drop that the plain estimate points
+  // to.
   void ConsiderWithoutMachine(const Shift& shift) {
-    if (view_.shift.against_history || Drop(view_.shift.size) <= 0) return;
+    if (estimate_.shift.against_history || Drop(estimate_.shift.size) <= 0) return;
     if (Drop(shift.size) <= comparison_->fail_limit) return;
-    Case other(*comparison_, *values_, {.shift = shift, .machine_removed = true});
+    Assessment other(*comparison_, *values_, {.shift = shift, .machine_removed = true});
     if (other.p_ < kLikely.test && other.FailP() < FailP()) *this = other;
   }
 
@@ -78,24 +79,24 @@ class Case {
   // Real noise is furthest from normal where it is largest, so the noisiest tests get as little as
   // a ninth of their share of the allowance.
   double FailP() const {
-    if (!Exceeds(comparison_->fail_limit) || view_.shift.recovering) return 1;
+    if (!Exceeds(comparison_->fail_limit) || estimate_.shift.recovering) return 1;
     const double scale = 0.4 * std::max(comparison_->fail_limit, kUsualLimit);
-    const double noisiness = std::clamp(StandardError(view_.shift) / scale, 1.0, 3.0);
+    const double noisiness = std::clamp(StandardError(estimate_.shift) / scale, 1.0, 3.0);
     return p_ * noisiness * noisiness;
   }
 
   // Whether noise alone could well carry this test over its fail limit.
   bool CouldCrossLimit() const {
-    return view_.shift.freedom > 0 &&
+    return estimate_.shift.freedom > 0 &&
            Drop(Worse() * Margin(kLikely.test)) > comparison_->fail_limit;
   }
 
   Evidence Judge(const Levels& levels) const {
-    if (view_.shift.freedom <= 0) return JudgeSingleRuns();
-    Evidence evidence{.change = Change(view_.shift.size),
+    if (estimate_.shift.freedom <= 0) return JudgeSingleRuns();
+    Evidence evidence{.change = Change(estimate_.shift.size),
                       .noise_known = true,
-                      .against_history = view_.shift.against_history,
-                      .machine_removed = view_.machine_removed};
+                      .against_history = estimate_.shift.against_history,
+                      .machine_removed = estimate_.machine_removed};
     const bool large = Exceeds(comparison_->fail_limit);
     const bool fails = FailP() <= levels.fail && p_ <= kFail.test;
     double level = large ? std::max(levels.likely, levels.confirm) : levels.confirm;
@@ -106,14 +107,14 @@ class Case {
       evidence.conclusion = Conclusion::kLargeDrop;
       level = std::max(level, levels.fail);
     } else if (p_ <= level) {
-      evidence.conclusion =
-          large ? Conclusion::kLikelyLargeDrop : SmallFinding(comparison_->warn_limit);
+      evidence.conclusion = large ? Conclusion::kUnsure : SmallFinding(comparison_->warn_limit);
     }
-    const double margin = Margin(std::min(level, kConfirm.test) / view_.cost);
-    evidence.low = Change(view_.shift.size - margin);
-    evidence.high = Change(view_.shift.size + margin);
+    const double margin = Margin(std::min(level, kConfirm.test) / estimate_.cost);
+    evidence.low = Change(estimate_.shift.size - margin);
+    evidence.high = Change(estimate_.shift.size + margin);
     if (!fails && evidence.conclusion != Conclusion::kImproved) NoteNoise(margin, evidence);
     evidence.settled = Settled(fails, levels);
+    evidence.unseen = Drop(Worse() * margin);
     return evidence;
   }
 
@@ -123,7 +124,7 @@ class Case {
   double Change(double size) const {
     if (size == 0) return 0;
     const double change =
-        values_->logarithmic ? std::expm1(size) : size / std::abs(view_.shift.level);
+        values_->logarithmic ? std::expm1(size) : size / std::abs(estimate_.shift.level);
     // From 4 to 5 is exactly a quarter, though the way there led through logarithms.
     return std::abs(change) < 1e3 ? std::round(change * 1e13) / 1e13 : change;
   }
@@ -131,22 +132,23 @@ class Case {
   double Drop(double size) const { return Worse() * Change(size); }
 
   double Margin(double tail) const {
-    return StudentCritical(tail, view_.shift.freedom) * StandardError(view_.shift);
+    return StudentCritical(tail, estimate_.shift.freedom) * StandardError(estimate_.shift);
   }
 
   // Neither rounding nor a sliver of the noise carries a drop of exactly the limit over it.
   bool Exceeds(double limit) const {
-    const double sliver = 0.02 * StandardError(view_.shift);
-    return Drop(view_.shift.size - Worse() * sliver) > limit * (1 + 1e-9);
+    const double sliver = 0.02 * StandardError(estimate_.shift);
+    return Drop(estimate_.shift.size - Worse() * sliver) > limit * (1 + 1e-9);
   }
 
   Conclusion SmallFinding(double least_gain) const {
     if (Exceeds(comparison_->warn_limit)) return Conclusion::kSmallDrop;
-    return Drop(view_.shift.size) < -least_gain ? Conclusion::kImproved : Conclusion::kUnchanged;
+    return Drop(estimate_.shift.size) < -least_gain ? Conclusion::kImproved
+                                                    : Conclusion::kUnchanged;
   }
 
   Evidence JudgeSingleRuns() const {
-    const double change = Change(view_.shift.size);
+    const double change = Change(estimate_.shift.size);
     const Conclusion conclusion =
         Exceeds(comparison_->fail_limit)
             ? Conclusion::kLargeDrop
@@ -160,7 +162,7 @@ class Case {
     if (limit <= 0 || reach <= limit || std::isinf(reach)) return;
     evidence.too_noisy = true;
     // Enough for the limit to stand some three standard errors from zero.
-    const double error = reach / margin * StandardError(view_.shift);
+    const double error = reach / margin * StandardError(estimate_.shift);
     const auto n = static_cast<double>(values_->baseline.size());
     const auto m = static_cast<double>(values_->candidate.size());
     const double runs = 2 / (1 / n + 1 / m) * std::pow(3 * error / limit, 2);
@@ -171,17 +173,17 @@ class Case {
   // takes far stronger evidence than the verdict does.
   bool Settled(bool fails, const Levels& levels) const {
     const size_t runs = std::min(values_->baseline.size(), values_->candidate.size());
-    const bool exact = view_.shift.variance == 0;
+    const bool exact = estimate_.shift.variance == 0;
     if (runs < (fails && !exact ? kRunsToSettleFailure : kRunsToSettle)) return false;
     const double margin = Worse() * Margin(kSettledTail);
-    if (!fails) return Drop(view_.shift.size + margin) <= comparison_->fail_limit * (1 + 1e-9);
-    return !view_.machine_removed && FailP() <= levels.settle &&
-           Drop(view_.shift.size - margin) > comparison_->fail_limit;
+    if (!fails) return Drop(estimate_.shift.size + margin) <= comparison_->fail_limit * (1 + 1e-9);
+    return !estimate_.machine_removed && FailP() <= levels.settle &&
+           Drop(estimate_.shift.size - margin) > comparison_->fail_limit;
   }
 
   const Comparison* comparison_;
   const Scaled* values_;
-  View view_;
+  Estimate estimate_;
   double p_;
 };
 
@@ -195,15 +197,16 @@ double SuiteLevel(std::vector<double> p_values, double allowance) {
   return share * static_cast<double>(rank);
 }
 
-Levels ChooseLevels(std::span<const Case> cases, std::span<const Shift> shifts, Looks looks) {
+Levels ChooseLevels(std::span<const Assessment> assessments, std::span<const Shift> shifts,
+                    Looks looks) {
   std::vector<double> any;
   std::vector<double> failing;
   double at_risk = 0;
-  for (size_t i = 0; i < cases.size(); ++i) {
+  for (size_t i = 0; i < assessments.size(); ++i) {
     if (shifts[i].variance == 0) continue;  // Exact counts raise no false alarms.
-    any.push_back(cases[i].p());
-    failing.push_back(cases[i].FailP());
-    if (cases[i].CouldCrossLimit()) ++at_risk;
+    any.push_back(assessments[i].p());
+    failing.push_back(assessments[i].FailP());
+    if (assessments[i].CouldCrossLimit()) ++at_risk;
   }
   if (any.empty()) any = failing = {1};
   const double each = std::min(kFail.test, kFail.suite / static_cast<double>(any.size()));
@@ -257,15 +260,16 @@ Shift WithTailsOfRuns(Shift shift, const Scaled& values) {
   return shift;
 }
 
-void ConsiderRunEffects(std::span<const Scaled> values, std::span<Case> cases) {
+void ConsiderRunEffects(std::span<const Scaled> values, std::span<Assessment> assessments) {
   std::vector<std::optional<Shift>> shifts = ShiftsWithoutRunEffects(values);
   std::vector<Shift*> found;
   for (std::optional<Shift>& shift : shifts) {
     if (shift) found.push_back(&*shift);
   }
   ShareVariance(found);
-  for (size_t i = 0; i < cases.size(); ++i) {
-    if (const std::optional<Shift>& shift = shifts[i]) cases[i].ConsiderWithoutMachine(*shift);
+  for (size_t i = 0; i < assessments.size(); ++i) {
+    if (const std::optional<Shift>& shift = shifts[i])
+      assessments[i].ConsiderWithoutMachine(*shift);
   }
 }
 
@@ -284,18 +288,26 @@ std::vector<Evidence> Weigh(std::span<const Comparison> suite, Looks looks) {
   AllowForCoarseValues(suite, values, shifts);
   const std::vector<Shift> shared = WithSharedVariance(values, shifts);
 
-  std::vector<Case> cases;
+  std::vector<Assessment> assessments;
   for (size_t i = 0; i < suite.size(); ++i) {
-    cases.emplace_back(suite[i], values[i], View{.shift = WithTailsOfRuns(shared[i], values[i])});
+    assessments.emplace_back(suite[i], values[i],
+                             Estimate{.shift = WithTailsOfRuns(shared[i], values[i])});
     // A quiet test must not be drowned by noisy neighbours.
-    cases.back().Consider({.shift = WithTailsOfRuns(shifts[i], values[i]), .cost = kUnsharedCost});
+    assessments.back().Consider(
+        {.shift = WithTailsOfRuns(shifts[i], values[i]), .cost = kUnsharedCost});
   }
-  ConsiderRunEffects(values, cases);
+  ConsiderRunEffects(values, assessments);
 
-  const Levels levels = ChooseLevels(cases, shifts, looks);
+  const Levels levels = ChooseLevels(assessments, shifts, looks);
   std::vector<Evidence> evidence;
-  evidence.reserve(cases.size());
-  for (const Case& one : cases) evidence.push_back(one.Judge(levels));
+  evidence.reserve(assessments.size());
+  for (size_t i = 0; i < suite.size(); ++i) {
+    Evidence& one = evidence.emplace_back(assessments[i].Judge(levels));
+    one.baseline = Median(suite[i].baseline);
+    if (!one.against_history || !std::isfinite(one.change) || one.change <= -1) continue;
+    one.baseline = Median(suite[i].candidate) / (1 + one.change);
+    one.baseline_commits = suite[i].history.size() + 1;
+  }
   return evidence;
 }
 

@@ -3,6 +3,9 @@
 
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,18 +23,33 @@ struct Comparison {
   // Fractions of the baseline. A drop has to exceed a limit, not merely reach it.
   double warn_limit = 0;
   double fail_limit = 0.05;
+  // The round of each run, where the sides took turns. Zero, or no entries, means unknown.
+  std::vector<uint64_t> baseline_rounds = {};
+  std::vector<uint64_t> candidate_rounds = {};
+  // A key for each value of `history`, and one for the baseline. Values of different comparisons
+  // that have one key were measured at one commit on one machine. Zero, or no entries, is unknown.
+  std::vector<uint64_t> history_commits = {};
+  uint64_t baseline_commit = 0;
+  // In the values' unit: one tick of the tool that measured them, and the policy's absolute floor.
+  // A change has to exceed both to be a regression.
+  double resolution = 0;
+  double floor = 0;
 };
 
 enum class Conclusion {
   kImproved,
-  kUnchanged,        // Within the noise, or within the warn limit.
-  kSmallDrop,        // Confirmed, but within the fail limit: warn.
-  kLikelyLargeDrop,  // Over the fail limit, but not certain enough: warn.
-  kLargeDrop,        // Fail.
+  kUnchanged,  // Within the noise, or within the warn limit.
+  kSmallDrop,  // Confirmed, but within the fail limit: warn.
+  kUnsure,     // It looks over the fail limit, and more runs would settle it.
+  kLargeDrop,  // Fail.
 };
 
 struct Evidence {
   Conclusion conclusion = Conclusion::kUnchanged;
+  // The figure that the candidate was compared with, in the values' unit. Where that is the level
+  // of several recent commits, `baseline_commits` counts them; otherwise it is zero.
+  double baseline = 0;
+  size_t baseline_commits = 0;
   // A fraction of the baseline, negative where the value fell. Infinite from a baseline of zero.
   double change = 0;
   // False with one run a side and no history. The limits then apply as they stand.
@@ -43,6 +61,8 @@ struct Evidence {
   // A drop the size of the fail limit could go unseen; `runs_needed` runs a side would show it.
   bool too_noisy = false;
   int runs_needed = 0;
+  // The largest worsening, as a fraction, that could have passed. It is zero if that is unknown.
+  double unseen = 0;
   // More runs would hardly change the finding.
   bool settled = false;
   // `change` is against the level of `history`, of which the baseline is only one point.
@@ -66,5 +86,16 @@ struct Looks {
 // Returns the evidence for each comparison, in order. They are weighed together, so that the chance
 // of a false alarm holds for the suite and not for each test.
 std::vector<Evidence> Weigh(std::span<const Comparison> suite, Looks looks = {});
+
+// The suite as a whole: the geometric mean of how much worse each comparison got. `change`, `low`
+// and `high` are fractions of worsening, so they are positive where the suite got worse, whatever
+// the directions of its metrics, and `baseline` is 1. Comparisons that hold a zero or a negative
+// value have no ratio and are left out; if that leaves none, there is no result.
+struct OverallEvidence {
+  Evidence evidence;
+  size_t comparisons = 0;  // How many the mean is of.
+};
+std::optional<OverallEvidence> WeighOverall(std::span<const Comparison> suite, double warn_limit,
+                                            double fail_limit);
 
 }  // namespace perfstream

@@ -52,13 +52,13 @@ void ClipOutliers(std::vector<double>& first, std::vector<double>& second) {
   if (reach == 0) return;  // Mostly ties: the rest is all the noise there is.
   const auto [lowest, highest] = std::ranges::minmax(centres);
   const double far = std::max(kOutlierDeviations * reach, highest - lowest);
-  const auto is_freak = [low = lowest - far, high = highest + far](double value) {
+  const auto is_extreme = [low = lowest - far, high = highest + far](double value) {
     return value < low || value > high;
   };
   for (std::vector<double>* side : {&first, &second}) {
-    // A lone freak, such as a cold first run, is no sign of a second mode.
-    if (side->size() >= kRunsToSpareOne && std::ranges::count_if(*side, is_freak) == 1) {
-      std::erase_if(*side, is_freak);
+    // A lone extreme run, such as a cold first run, is no sign of a second mode.
+    if (side->size() >= kRunsToSpareOne && std::ranges::count_if(*side, is_extreme) == 1) {
+      std::erase_if(*side, is_extreme);
     }
     for (double& value : *side) value = std::clamp(value, lowest - reach, highest + reach);
   }
@@ -86,7 +86,7 @@ Shift ShiftFromHistory(const Scaled& values, bool higher_is_better) {
   const double candidate = runs.level + runs.size;
   std::vector<double> points = values.history;
   points.push_back(runs.level);
-  points = WithoutFreaks(std::move(points));
+  points = WithoutOutliers(std::move(points));
 
   Shift shift{.level = Mean(points), .freedom = Count(points) - 1, .against_history = true};
   shift.variance =
@@ -98,7 +98,7 @@ Shift ShiftFromHistory(const Scaled& values, bool higher_is_better) {
   // as bad confirms the first, and is not to blame for it.
   const double worse = higher_is_better ? -1 : 1;
   const double usual = Median(values.history);
-  const double variance = Products(WithoutFreaks(values.history), 0) / (shift.freedom - 1);
+  const double variance = Products(WithoutOutliers(values.history), 0) / (shift.freedom - 1);
   const double reach = kOutlierDeviations * std::sqrt(variance);
   if (worse * WithoutRounding(runs.level - usual) <= reach) return shift;
   shift.recovering = worse * runs.size < -reach;
@@ -126,7 +126,7 @@ double LogBias(double freedom) { return Digamma(freedom / 2) - std::log(freedom 
 
 }  // namespace
 
-std::vector<double> WithoutFreaks(std::vector<double> points) {
+std::vector<double> WithoutOutliers(std::vector<double> points) {
   if (points.size() < 5) return points;
   std::vector<double> sorted = points;
   std::ranges::sort(sorted);

@@ -35,9 +35,9 @@ struct Shift {
 
 double StandardError(const Shift& shift);
 
-// Forgives a history one freak at each end. Any that recur are its noise, and a single run of the
+// Pulls in one outlier at each end. Any that recur are the noise, and a single run of the
 // candidate may be the next.
-std::vector<double> WithoutFreaks(std::vector<double> points);
+std::vector<double> WithoutOutliers(std::vector<double> points);
 
 // From the runs alone. `fitted` parameters have been taken out of them already.
 Shift ShiftOfRuns(std::vector<double> baseline, std::vector<double> candidate, int fitted = 0);

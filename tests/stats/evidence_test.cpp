@@ -204,7 +204,7 @@ TEST(Weigh, LearnsNoiseAndLevelFromHistory) {
   EXPECT_EQ(Alone({{80}, {110}, quiet}).conclusion, kLargeDrop);
   // A regression that was merged is not the next change's fault.
   EXPECT_EQ(Alone({{130}, {130.5}, quiet}).conclusion, kUnchanged);
-  EXPECT_EQ(Alone({{130}, {115}, quiet}).conclusion, kLikelyLargeDrop);
+  EXPECT_EQ(Alone({{130}, {115}, quiet}).conclusion, kUnsure);
   EXPECT_EQ(Alone({{130}, {150}, quiet}).conclusion, kLargeDrop);
   EXPECT_EQ(Alone({{5}, {5}, {4, 4, 4, 4}}).conclusion, kUnchanged);
 }
@@ -228,6 +228,27 @@ TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
     EXPECT_NEAR(failed, candidate == 100 ? 0 : 300, 4);
     EXPECT_LT(runs, 300U * kLooks / 2);
   }
+}
+
+TEST(WeighOverall, IsTheGeometricMeanOfWorseningInEitherDirection) {
+  // Twice the time, an eighth of the rate and four times the time. A zero has no ratio.
+  const Suite suite = {{{1}, {2}}, {{80}, {10}, {}, true}, {{5}, {20}}, {{0}, {1}}};
+  const OverallEvidence overall = WeighOverall(suite, 0, 0.05).value_or(OverallEvidence());
+  EXPECT_EQ(overall.comparisons, 3U);
+  EXPECT_NEAR(overall.evidence.change, 3, 1e-9);
+  EXPECT_FALSE(WeighOverall({&suite[3], 1}, 0, 0.05));
+}
+
+TEST(WeighOverall, SeesASmallCommonChangeButNotInASharedMachinesNoise) {
+  Noise noise;
+  const auto fails = [](const Suite& suite) {
+    return WeighOverall(suite, 0, 0.02).value_or(OverallEvidence()).evidence.conclusion ==
+           kLargeDrop;
+  };
+  EXPECT_TRUE(fails(MakeSuite(noise, 30, 5, 0.03, 104)));
+  int false_alarms = 0;
+  for (int trial = 0; trial < 100; ++trial) false_alarms += fails(OnSharedRunners(noise));
+  EXPECT_LE(false_alarms, 2);
 }
 
 TEST(Weigh, TakesVeryManyRuns) {

@@ -151,11 +151,11 @@ class Chooser {
     std::ranges::reverse(places);
     std::ranges::reverse(values);
     const Limits limits = policy_.LimitsFor(series.first, series.second, configuration);
-    const Spans spans = ChooseSpans(values, limits.fail / 100);
-    for (size_t i = spans.reference_begin; i < spans.reference_end; ++i) {
+    const HistoryWindow window = ChooseWindow(values, limits.fail / 100);
+    for (size_t i = window.reference_begin; i < window.reference_end; ++i) {
       AddEarlier(*baseline, Role::kReference, places[i], values[i].value);
     }
-    for (size_t i = spans.history_begin; i + 1 < values.size(); ++i) {
+    for (size_t i = window.history_begin; i + 1 < values.size(); ++i) {
       AddEarlier(*baseline, Role::kHistory, places[i], values[i].value);
     }
   }
