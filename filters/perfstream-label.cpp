@@ -3,9 +3,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "ci/code_labels.h"
+#include "ci/host_labels.h"
 #include "cli/command.h"
 #include "model/parts.h"
-#include "process/provenance.h"
 
 using namespace perfstream;
 

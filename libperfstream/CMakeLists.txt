@@ -2,9 +2,9 @@
 # use only folders that come before it; perfstream_library refuses anything else.
 set(PERFSTREAM_FOLDERS
     base
-    subunit stats config json http
+    subunit stats config json http process
     model
-    process policy
+    policy ci
     formats/common formats/log formats/plain formats/tools formats/detect
     gate
     history

@@ -7,9 +7,9 @@
 #include "base/files.h"
 #include "base/io.h"
 #include "base/text.h"
+#include "ci/job.h"
 #include "http/client.h"
 #include "json/json.h"
-#include "process/ci.h"
 
 namespace perfstream {
 namespace {

@@ -14,10 +14,10 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "ci/host_labels.h"
 #include "harness/speed.h"
 #include "model/units.h"
 #include "process/interrupt.h"
-#include "process/provenance.h"
 #include "process/scratch.h"
 
 namespace perfstream {

@@ -9,8 +9,8 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "ci/host_labels.h"
 #include "harness/contest.h"
-#include "process/provenance.h"
 
 namespace perfstream {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "ci/code_labels.h"
 #include "harness/checkout.h"
 #include "process/program.h"
-#include "process/provenance.h"
 
 namespace perfstream {
 namespace {

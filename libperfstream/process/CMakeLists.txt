@@ -1,1 +1,1 @@
-perfstream_library(process USES model json)
+perfstream_library(process USES base)

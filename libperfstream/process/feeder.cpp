@@ -1,17 +1,20 @@
 #include "process/feeder.h"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
+#include <cstdio>
 
 #include "base/error.h"
 
 namespace perfstream {
 namespace {
 
-[[noreturn]] void Copy(Input& input, Output& output) {
+[[noreturn]] void Copy(Input& input, Output& output, int problems) {
   try {
     do {
       output.Write(input.buffered());
@@ -21,7 +24,7 @@ namespace {
   } catch (const ClosedPipe&) {
     // The child says why it stopped reading.
   } catch (const std::exception& error) {
-    Warn(error.what());
+    dprintf(problems, "%s", error.what());
     _exit(1);
   }
   _exit(0);
@@ -29,17 +32,19 @@ namespace {
 
 }  // namespace
 
-Feeder::Feeder(Input& input, int descriptor) : name_(input.name()) {
+Feeder::Feeder(Input& input, int descriptor)
+    : name_(input.name()), problems_(memfd_create("problems", MFD_CLOEXEC)) {
   Output output = Output::ToDescriptor(descriptor, "a pipe");
   StandardOutput().Flush();  // or both processes would write what it holds
   pid_ = fork();
   if (pid_ < 0) throw SystemError("cannot start a process");
   if (pid_ > 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  Copy(input, output);
+  Copy(input, output, problems_);
 }
 
 Feeder::~Feeder() {
+  close(problems_);
   if (pid_ <= 0) return;
   kill(pid_, SIGKILL);  // It may be waiting for input that the child no longer wants.
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
@@ -49,6 +54,9 @@ void Feeder::Finish() {
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
   pid_ = -1;
+  std::array<char, 1024> problem = {};
+  if (pread(problems_, problem.data(), problem.size() - 1, 0) > 0)
+    throw Error("{}", problem.data());
   if (status != 0) throw Error("{}: it could not be read to its end", name_);
 }
 

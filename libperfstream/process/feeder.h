@@ -20,6 +20,7 @@ class Feeder {
 
  private:
   std::string name_;
+  int problems_;  // a file in memory, where the copying process leaves its error message
   int pid_;
 };
 

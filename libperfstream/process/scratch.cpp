@@ -48,8 +48,4 @@ TemporaryDirectory::TemporaryDirectory(std::string_view prefix, const std::strin
   if (mkdtemp(path_.data()) == nullptr) throw SystemError("cannot make a directory in " + parent);
 }
 
-TemporaryDirectory::~TemporaryDirectory() {
-  if (!RemoveTree(path_)) Warn("cannot remove " + path_);
-}
-
 }  // namespace perfstream

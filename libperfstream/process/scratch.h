@@ -11,14 +11,15 @@ bool RemoveTree(const std::string& path);
 
 std::string TemporaryRoot();  // $TMPDIR, or /tmp
 
-// Private to the user, and removed with all that it holds.
+// Private to the user, and removed with all that it holds. An owner that wants to know whether
+// something is left calls RemoveTree first.
 class TemporaryDirectory {
  public:
   explicit TemporaryDirectory(std::string_view prefix = "perfstream",
                               const std::string& parent = TemporaryRoot());
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
-  ~TemporaryDirectory();
+  ~TemporaryDirectory() { RemoveTree(path_); }
 
   const std::string& path() const { return path_; }  // absolute
 

@@ -1,4 +1,4 @@
-// The half of provenance.h that is about the machine.
+#include "ci/host_labels.h"
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -9,8 +9,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "process/ci.h"
-#include "process/provenance.h"
+#include "ci/service.h"
 
 namespace perfstream {
 namespace {
@@ -28,6 +27,28 @@ std::string Fact(const std::string& path, char separator,
     }
   }
   return "";
+}
+
+struct Runner {
+  std::string name;      // the service's own for it, if that is better than the host name
+  std::string provider;  // set if the machine is thrown away after the job
+};
+
+Runner CurrentRunner() {
+  const CiService service = CurrentCiService();
+  const bool pod = !Environment("KUBERNETES_SERVICE_HOST").empty();
+  if (service == CiService::kGitHub) {
+    const bool own = Environment("RUNNER_ENVIRONMENT") == "self-hosted" && !pod;
+    return {Environment("RUNNER_NAME"), own ? "" : "github"};
+  }
+  if (service == CiService::kGitLab) {
+    return {"", Environment("CI_SHARED_ENVIRONMENT") == "true" && !pod ? "" : "gitlab"};
+  }
+  if (service == CiService::kJenkins) {
+    const std::string node = Environment("NODE_NAME");
+    return {node == "built-in" || node == "master" ? "" : node, pod ? "jenkins" : ""};
+  }
+  return {Environment("BUILDBOT_WORKERNAME"), pod ? "kubernetes" : ""};
 }
 
 // Docker and Podman name a container's host after its id.
@@ -53,12 +74,12 @@ std::vector<Label> HostLabels() {
   const double gibibytes =
       std::ceil(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 0x1p30);
 
-  CiMachine machine = CurrentCiMachine();
+  Runner machine = CurrentRunner();
   if (machine.name.empty()) machine.name = system.nodename;
-  if (machine.service.empty() && IsContainerId(machine.name)) machine.service = "container";
-  const bool throw_away = !machine.service.empty();
+  if (machine.provider.empty() && IsContainerId(machine.name)) machine.provider = "container";
+  const bool throw_away = !machine.provider.empty();
   const std::string hardware =
-      Slug(fmt::format("{} {} {}-core {}", machine.service, system.machine, cores, cpu));
+      Slug(fmt::format("{} {} {}-core {}", machine.provider, system.machine, cores, cpu));
 
   return {{std::string(label::kHost), throw_away ? hardware : machine.name},
           {std::string(label::kRunner), throw_away ? machine.name : ""},

@@ -1,6 +1,4 @@
-#include "process/ci.h"
-
-#include <fmt/core.h>
+#include "ci/job.h"
 
 #include "base/files.h"
 #include "base/io.h"
@@ -9,13 +7,6 @@
 
 namespace perfstream {
 namespace {
-
-std::string FirstOf(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (std::string value = Environment(name); !value.empty()) return value;
-  }
-  return "";
-}
 
 // Takes the number out of "refs/pull/7/merge" or "refs/merge-requests/7/head".
 void ReadReference(std::string_view reference, CiJob& job) {
@@ -48,20 +39,29 @@ CiJob GitHubJob() {
     if (request->Has("head")) job.pr_head = request->At("head").Text("sha");
     // It may be stale, so the trial merge's own parent is preferred.
     if (request->Has("base")) job.pr_base = request->At("base").Text("sha");
+    const Json* source = request->Has("head") ? request->At("head").Find("repo") : nullptr;
+    job.from_fork = source && source->Text("full_name") != Environment("GITHUB_REPOSITORY");
+  } else if (const Json* issue = event.Find("issue"); issue && issue->Has("pull_request")) {
+    job.related_pr = issue->Text("number");
+  } else if (const Json* run = event.Find("workflow_run")) {
+    const auto& requests = run->Items("pull_requests");
+    if (requests.size() == 1) job.related_pr = requests[0].Text("number");
   }
   return job;
 }
 
 CiJob GitLabJob() {
-  CiJob job{
-      .commit = Environment("CI_COMMIT_SHA"),
-      .branch = FirstOf({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"}),
-      .repository = Environment("CI_PROJECT_URL"),
-      .url = Environment("CI_JOB_URL"),
-      .pr = Environment("CI_MERGE_REQUEST_IID"),
-      .pr_head = Environment("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
-      .pr_base = FirstOf({"CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"}),
-      .pr_target = Environment("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")};
+  CiJob job{.commit = Environment("CI_COMMIT_SHA"),
+            .branch = FirstVariable({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"}),
+            .repository = Environment("CI_PROJECT_URL"),
+            .url = Environment("CI_JOB_URL"),
+            .pr = Environment("CI_MERGE_REQUEST_IID"),
+            .pr_head = Environment("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
+            .pr_base = FirstVariable(
+                {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"}),
+            .pr_target = Environment("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")};
+  const std::string source = Environment("CI_MERGE_REQUEST_SOURCE_PROJECT_ID");
+  job.from_fork = !source.empty() && source != Environment("CI_MERGE_REQUEST_PROJECT_ID");
   if (job.branch.empty() && Environment("CI_COMMIT_TAG").empty())
     job.branch = Environment("CI_COMMIT_REF_NAME");
   return job;
@@ -69,7 +69,7 @@ CiJob GitLabJob() {
 
 CiJob JenkinsJob() {
   CiJob job{.commit = Environment("GIT_COMMIT"),
-            .branch = FirstOf({"CHANGE_BRANCH", "BRANCH_NAME"}),
+            .branch = FirstVariable({"CHANGE_BRANCH", "BRANCH_NAME"}),
             .repository = Environment("GIT_URL"),
             .url = Environment("BUILD_URL"),
             .pr = Environment("CHANGE_ID"),
@@ -90,7 +90,7 @@ CiJob JenkinsJob() {
 
 // Buildbot sets no variables of its own; a step passes its properties under these names.
 CiJob BuildbotJob() {
-  CiJob job{.commit = FirstOf({"BUILDBOT_GOT_REVISION", "BUILDBOT_REVISION"}),
+  CiJob job{.commit = FirstVariable({"BUILDBOT_GOT_REVISION", "BUILDBOT_REVISION"}),
             .repository = Environment("BUILDBOT_REPOSITORY"),
             .url = Environment("BUILDBOT_BUILDURL")};
   ReadReference(Environment("BUILDBOT_BRANCH"), job);
@@ -98,35 +98,12 @@ CiJob BuildbotJob() {
   return job;
 }
 
-bool UnderGitHub() { return Environment("GITHUB_ACTIONS") == "true"; }
-bool UnderGitLab() { return Environment("GITLAB_CI") == "true"; }
-bool UnderJenkins() {
-  return !FirstOf({"JENKINS_URL", "JENKINS_HOME", "NODE_NAME", "CHANGE_ID", "GIT_COMMIT"}).empty();
-}
-
 }  // namespace
 
-CiJob CurrentCiJob() {
-  if (UnderGitHub()) return GitHubJob();
-  if (UnderGitLab()) return GitLabJob();
-  return UnderJenkins() ? JenkinsJob() : BuildbotJob();
-}
-
-CiMachine CurrentCiMachine() {
-  const bool pod = !Environment("KUBERNETES_SERVICE_HOST").empty();
-  if (UnderGitHub()) {
-    const bool own = Environment("RUNNER_ENVIRONMENT") == "self-hosted" && !pod;
-    return {Environment("RUNNER_NAME"), own ? "" : "github"};
-  }
-  if (UnderGitLab()) {
-    const bool kept = Environment("CI_SHARED_ENVIRONMENT") == "true" && !pod;
-    return {"", kept ? "" : "gitlab"};
-  }
-  if (UnderJenkins()) {
-    const std::string node = Environment("NODE_NAME");
-    return {node == "built-in" || node == "master" ? "" : node, pod ? "jenkins" : ""};
-  }
-  return {Environment("BUILDBOT_WORKERNAME"), pod ? "kubernetes" : ""};
+CiJob JobUnder(CiService service) {
+  if (service == CiService::kGitHub) return GitHubJob();
+  if (service == CiService::kGitLab) return GitLabJob();
+  return service == CiService::kJenkins ? JenkinsJob() : BuildbotJob();
 }
 
 }  // namespace perfstream

@@ -1,4 +1,4 @@
-#include "process/provenance.h"
+#include "ci/code_labels.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "process/ci.h"
+#include "ci/job.h"
 #include "process/program.h"
 
 namespace perfstream {

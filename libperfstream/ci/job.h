@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "ci/service.h"
+
 namespace perfstream {
 
 // Whatever is unknown is empty.
@@ -16,17 +18,13 @@ struct CiJob {
   std::string pr_head;
   std::string pr_base;
   std::string pr_target;
+  std::string related_pr;  // one that the job may comment on, although it does not test it
+  bool from_fork = false;
   bool may_be_merge = false;  // the commit may be a trial merge, and not the head
   bool merges_into_head = false;
 };
 
-CiJob CurrentCiJob();
-
-struct CiMachine {
-  std::string name;     // the service's own for it, if that is the better one
-  std::string service;  // set if the machine is thrown away after the job
-};
-
-CiMachine CurrentCiMachine();
+CiJob JobUnder(CiService service);
+inline CiJob CurrentCiJob() { return JobUnder(CurrentCiService()); }
 
 }  // namespace perfstream

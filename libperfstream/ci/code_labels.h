@@ -1,4 +1,4 @@
-// The labels that say which code ran on which machine. See perfstream-label(1).
+// The labels that say which code was measured. See perfstream-label(1).
 #pragma once
 
 #include <string>
@@ -15,9 +15,5 @@ std::vector<Label> GitLabels();
 
 // commit, commit_time and commit_depth of one revision. Throws if there is none of that name.
 std::vector<Label> CommitLabels(const Repository& git, const std::string& revision);
-
-// host, cpu, cores, memory, os, arch and kernel: stable facts only. A throw-away runner's host is
-// named after its hardware, and its own name becomes `runner`.
-std::vector<Label> HostLabels();
 
 }  // namespace perfstream

@@ -1,0 +1,1 @@
+perfstream_library(ci USES process model json)
