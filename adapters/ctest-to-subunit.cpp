@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/ctest.h"
 #include "process/program.h"
 
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
                  "or by this preset; by default, by all of them");
 
   std::optional<OutputRules> rules;
-  const auto read = [&](Input& input, ResultSink& sink, MetricHints& hints) {
+  const auto read = [&](Input& input, ResultSink& sink, MetricDefaults& hints) {
     if (!rules) {
       sources.preset_directory = DataDirectory() + "/presets";
       const bool chosen = !sources.files.empty() || !sources.presets.empty();
@@ -26,9 +26,9 @@ int main(int argc, char** argv) {
     }
     ReadCtest(*rules, input, sink, hints);
   };
-  return RunHintedAdapter(command,
-                          {.suite = "ctest",
-                           .expected = "the Test.xml that 'ctest -T Test' writes",
-                           .locate = FindTestXml},
-                          read);
+  return RunAdapterWithDefaults(command,
+                                {.suite = "ctest",
+                                 .expected = "the Test.xml that 'ctest -T Test' writes",
+                                 .locate = FindTestXml},
+                                read);
 }

@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/gbench.h"
 
 using namespace perfstream;
@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
        .summary = "Read Google Benchmark's results",
        .example = "./bench --benchmark_repetitions=5 --benchmark_format=json | gbench-to-subunit"},
       argc, argv);
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command,
       {.suite = "gbench",
        .expected = "the JSON of --benchmark_format=json, or the console's table"},

@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/gobench.h"
 
 using namespace perfstream;
@@ -9,6 +9,6 @@ int main(int argc, char** argv) {
        .summary = "Read Go's benchmark results",
        .example = "go test -bench . -count 5 ./... | gobench-to-subunit | perfstream-table"},
       argc, argv);
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command, {.suite = "gobench", .expected = "the output of 'go test -bench .'"}, ReadGobench);
 }

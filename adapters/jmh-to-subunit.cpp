@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/jmh.h"
 
 using namespace perfstream;
@@ -9,6 +9,6 @@ int main(int argc, char** argv) {
                    .example = "java -jar benchmarks.jar -foe true -rf json\n"
                               "jmh-to-subunit jmh-result.json | perfstream-table"},
                   argc, argv);
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command, {.suite = "jmh", .expected = "the JSON that JMH writes with '-rf json'"}, ReadJmh);
 }

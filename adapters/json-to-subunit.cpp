@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/detect/any_json.h"
 
 using namespace perfstream;
@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
                    .summary = "Read the well-known JSON, Bencher's or github-action-benchmark's",
                    .example = "json-to-subunit results.json | perfstream-table"},
                   argc, argv);
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command,
       {.suite = "",
        .expected = "objects such as {\"test\": ..., \"metrics\": [...]}, Bencher Metric Format, or "

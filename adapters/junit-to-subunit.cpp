@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/junit.h"
 
 using namespace perfstream;
@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
                    .summary = "Read times and numeric properties from JUnit XML",
                    .example = "junit-to-subunit report.xml | perfstream-table"},
                   argc, argv);
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command, {.suite = "junit", .expected = "JUnit XML with a <testcase> in a <testsuite>"},
       ReadJunit);
 }

@@ -1,4 +1,4 @@
-#include "cli/hinted_adapter.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/tools/pytest_benchmark.h"
 
 using namespace perfstream;
@@ -11,10 +11,10 @@ int main(int argc, char** argv) {
                   argc, argv);
   std::string junit;
   command.Option("junit", "FILE", junit, "take failures and skips from the same run's JUnit XML");
-  return RunHintedAdapter(
+  return RunAdapterWithDefaults(
       command,
       {.suite = "pytest-benchmark", .expected = "the file of 'pytest --benchmark-json FILE'"},
-      [&](Input& input, ResultSink& sink, MetricHints& hints) {
-        ReadPytestBenchmark(junit, input, sink, hints);
+      [&](Input& input, ResultSink& sink, MetricDefaults& defaults) {
+        ReadPytestBenchmark(junit, input, sink, defaults);
       });
 }

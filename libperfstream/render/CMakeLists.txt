@@ -1,1 +1,1 @@
-perfstream_library(render USES history)
+perfstream_library(render USES history json formats/plain)

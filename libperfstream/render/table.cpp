@@ -4,12 +4,12 @@
 #include <set>
 
 #include "base/error.h"
+#include "formats/plain/result_json.h"
 #include "gate/check.h"
 #include "model/parts.h"
 #include "render/junit.h"
 #include "render/layouts.h"
 #include "render/page.h"
-#include "render/result_json.h"
 
 namespace perfstream {
 namespace {

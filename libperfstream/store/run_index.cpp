@@ -6,9 +6,9 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "formats/plain/result_json.h"
 #include "model/codec.h"
 #include "model/stream.h"
-#include "render/result_json.h"
 
 namespace perfstream::sql {
 namespace {
@@ -65,8 +65,8 @@ RunIndex::Run RunIndex::Insert(int64_t hash) {
        OrNull(committed ? FormatTime(*committed) : ""),
        OrNull(ParseInteger(labels_.Get(label::kCommitDepth))), committed.value_or(moment), arrival,
        OrNull(labels_.Get(label::kBranch)), OrNull(pr), OrNull(HeadOf(labels_)),
-       OrNull(labels_.Get(label::kHost)), OrNull(labels_.Get(label::kDevice)), LabelsJson(labels_),
-       Blob{labels_.bytes()}, Blob{pr.empty() ? "" : Markers()}});
+       OrNull(labels_.Get(label::kHost)), OrNull(labels_.Get(label::kDevice)),
+       LabelsJson(labels_).text(), Blob{labels_.bytes()}, Blob{pr.empty() ? "" : Markers()}});
   return {id, identity};
 }
 

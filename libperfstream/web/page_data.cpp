@@ -8,12 +8,12 @@
 
 #include "base/summary.h"
 #include "base/text.h"
+#include "formats/plain/result_json.h"
 #include "history/changes.h"
 #include "history/series.h"
 #include "model/order.h"
 #include "model/units.h"
 #include "render/escape.h"
-#include "render/result_json.h"
 #include "web/listener.h"
 
 namespace perfstream::web {
@@ -39,7 +39,9 @@ class Configurations {
     if (added) all_.push_back(labels.With(label::kBranch, branch));
     return found->second;
   }
-  std::string Json() const { return Array(all_, LabelsJson); }
+  std::string Json() const {
+    return Array(all_, [](const Labels& one) { return LabelsJson(one).text(); });
+  }
 
  private:
   std::unordered_map<std::string, size_t> indices_;
@@ -83,7 +85,7 @@ std::string StepMembers(const Change& change, const BaseUnit& unit) {
 std::string NameMembers(const Series& series, const BaseUnit& unit) {
   return fmt::format(R"("test":{},"metric":{},"unit":{},"better":"{}","labels":{})",
                      JsonString(series.test), JsonString(series.metric), JsonString(unit.name),
-                     Name(series.better), LabelsJson(series.labels));
+                     Name(series.better), LabelsJson(series.labels).text());
 }
 
 BaseUnit UnitFor(const Series& series) {

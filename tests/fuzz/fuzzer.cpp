@@ -63,9 +63,9 @@ Target Reading(FormatReader read) {
   };
 }
 
-Target ReadingWithHints(const std::function<void(Input&, ResultSink&, MetricHints&)>& read) {
+Target ReadingWithHints(const std::function<void(Input&, ResultSink&, MetricDefaults&)>& read) {
   return Reading([read](Input& input, ResultSink& sink) {
-    MetricHints hints;
+    MetricDefaults hints;
     read(input, sink, hints);
   });
 }
@@ -157,10 +157,10 @@ const std::map<std::string, Target>& Targets() {
       {"gobench", ReadingWithHints(ReadGobench)},
       {"jmh", ReadingWithHints(ReadJmh)},
       {"junit", ReadingWithHints(ReadJunit)},
-      {"pytest-benchmark", ReadingWithHints([](Input& in, ResultSink& sink, MetricHints& hints) {
+      {"pytest-benchmark", ReadingWithHints([](Input& in, ResultSink& sink, MetricDefaults& hints) {
          ReadPytestBenchmark("", in, sink, hints);
        })},
-      {"ctest", ReadingWithHints([](Input& in, ResultSink& sink, MetricHints& hints) {
+      {"ctest", ReadingWithHints([](Input& in, ResultSink& sink, MetricDefaults& hints) {
          ReadCtest({AllPresets(), false}, in, sink, hints);
        })},
       {"rules", ReadRules},

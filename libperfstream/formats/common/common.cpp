@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "model/units.h"
 
@@ -14,11 +13,6 @@ constexpr size_t kMaxLabelBytes = 200;
 constexpr double kShortestGatedSeconds = 0.02;
 
 }  // namespace
-
-std::string TimeLabel(std::string_view text) {
-  const std::optional<double> seconds = ParseTime(text);
-  return seconds ? FormatTime(*seconds) : "";
-}
 
 Metric Ungated(Metric metric) {
   metric.gated = false;

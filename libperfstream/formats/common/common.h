@@ -7,13 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 #include "model/result.h"
 
 namespace perfstream {
-
-// A tool's ISO 8601 time as a label's value; empty, which leaves the label out, if it is none.
-std::string TimeLabel(std::string_view text);
 
 Metric Ungated(Metric metric);
 Metric SummaryMetric(std::string name, std::string unit, Summary summary);
@@ -33,7 +30,7 @@ class RunCounter {
 // Gathers the named values that a test recorded under a test runner.
 class RecordedFigures {
  public:
-  RecordedFigures(std::string label_prefix, MetricHints& hints)
+  RecordedFigures(std::string label_prefix, MetricDefaults& hints)
       : prefix_(std::move(label_prefix)), hints_(hints) {}
 
   // A repeated name is one more sample.
@@ -54,7 +51,7 @@ class RecordedFigures {
   void Add(const std::string& name, double value, bool counter);
 
   std::string prefix_;
-  MetricHints& hints_;
+  MetricDefaults& hints_;
   std::vector<Figure> figures_;
   std::map<std::string, size_t> places_;
   std::vector<Label> texts_;

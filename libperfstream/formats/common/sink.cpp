@@ -3,13 +3,6 @@
 #include <utility>
 
 namespace perfstream {
-namespace {
-
-bool NeedsIdentity(const Result& result) {
-  return result.run.empty() && result.status != Status::kMissing;
-}
-
-}  // namespace
 
 ResultSink::ResultSink(std::string run, std::string suite, Doubts& doubts,
                        std::function<void(const Result&)> consumer)
@@ -18,22 +11,21 @@ ResultSink::ResultSink(std::string run, std::string suite, Doubts& doubts,
       doubts_(doubts),
       consumer_(std::move(consumer)) {}
 
-void ResultSink::Add(Result result) {
-  if (NeedsIdentity(result)) {
+void ResultSink::Add(Result result) { Deliver(result, nullptr); }
+
+void ResultSink::AddReusable(Result& result, uint64_t repetition) { Deliver(result, &repetition); }
+
+void ResultSink::Deliver(Result& result, const uint64_t* repetition) {
+  const bool needs_identity = result.run.empty() && result.status != Status::kMissing;
+  if (needs_identity) {
     result.run = run_;
+    if (repetition) result.run.append(1, '.').append(std::to_string(*repetition));
     result.ordinal = count_;
   }
   if (result.suite.empty()) result.suite = suite_;
   ++count_;
   consumer_(result);
-}
-
-void ResultSink::Add(Result result, uint64_t repetition) {
-  if (NeedsIdentity(result)) {
-    result.run = run_ + "." + std::to_string(repetition);
-    result.ordinal = count_;
-  }
-  Add(std::move(result));
+  if (needs_identity) result.run.clear();
 }
 
 }  // namespace perfstream

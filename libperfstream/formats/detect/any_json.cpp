@@ -11,19 +11,19 @@
 
 namespace perfstream {
 
-void ReadAnyJson(Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadAnyJson(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   std::vector<std::string> keys = PlainJson::Keys();
   keys.insert(keys.end(), {"value", "benches"});
   JsonReader reader(input, keys);
-  PlainJson plain(&hints);
-  ActionReader action(hints, sink);
+  PlainJson plain(&defaults);
+  ActionReader action(defaults, sink);
   for (Json value; reader.Next(value);) {
     if (value.Has("entries") && value.At("entries").IsObject() && !IsBencher(value)) {
       action.ReadHistory(value);
     } else if (IsActionList(value)) {
       action.ReadList(value, sink.count());
     } else if (IsBencher(value)) {
-      AddBencher(value, sink.count(), hints, sink);
+      AddBencher(value, sink.count(), defaults, sink);
     } else {
       plain.Add(value, sink);
     }

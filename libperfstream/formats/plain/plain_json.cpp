@@ -1,6 +1,7 @@
 #include "formats/plain/plain_json.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -55,9 +56,9 @@ bool IsMeantAsResult(const Json& value) {
 std::vector<std::string> PlainJson::Keys() { return {"test", "metrics", "samples"}; }
 
 Result PlainJson::Parse(const Json& object) {
-  static const std::vector<std::string> keys = {"test",    "status", "reason", "run",
-                                                "ordinal", "suite",  "origin", "role",
-                                                "tags",    "labels", "metrics"};
+  static const std::vector<std::string> keys = {
+      "test", "status", "reason", "run",     "ordinal", "suite",      "origin",
+      "role", "tags",   "labels", "metrics", "round",   "former_test"};
   CheckKeys(object, keys);
   Result result{
       .test = RequiredName(object, "test"),
@@ -70,7 +71,9 @@ Result PlainJson::Parse(const Json& object) {
       .suite = object.Text("suite"),
       .origin = object.Text("origin"),
       .role = Word(object, "role", ParseRole, "candidate, baseline, history or reference")
-                  .value_or(Role::kCandidate)};
+                  .value_or(Role::kCandidate),
+      .round = object.Text("round"),
+      .former_test = object.Text("former_test")};
   result.envelope.tags = Strings(object, "tags");
   std::set<std::string> names;
   for (const Json& metric : object.Items("metrics")) {
@@ -100,19 +103,23 @@ void PlainJson::Add(const Json& value, ResultSink& sink) {
 }
 
 Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
-  static const std::vector<std::string> keys = {"name",    "unit",    "better", "gated",
-                                                "samples", "summary", "verdict"};
+  static const std::vector<std::string> keys = {"name",    "unit",    "better",  "gated",
+                                                "samples", "summary", "verdict", "resolution"};
   CheckKeys(object, keys);
   const std::string name = RequiredName(object, "name");
-  const bool hinted = hints_ && !object.Has("better");
+  const bool hinted = defaults_ && !object.Has("better");
   std::string unit = object.Text("unit");
-  if (hints_ && unit.empty()) unit = hints_->Unit(test, name).value_or("");
+  if (defaults_ && unit.empty()) unit = defaults_->Unit(test, name).value_or("");
   Metric metric = MakeMetric(name, unit, {});
-  if (hinted) metric.better = hints_->Direction(test, name).value_or(metric.better);
+  if (hinted) metric.better = defaults_->Direction(test, name).value_or(metric.better);
   metric.better =
       Word(object, "better", ParseBetter, "lower, higher or neither").value_or(metric.better);
   if (const Json* gated = object.Find("gated")) metric.gated = gated->Boolean();
   if (const Json* samples = object.Find("samples")) metric.samples = samples->Numbers();
+  metric.resolution = object.Number("resolution").value_or(0);
+  if (!(metric.resolution >= 0 && std::isfinite(metric.resolution))) {
+    throw object.At("resolution").ErrorHere("'resolution' should be a number, not below 0");
+  }
   if (const Json* summary = object.Find("summary")) metric.summary = ParseSummary(*summary);
   if (const Json* verdict = object.Find("verdict")) metric.verdict = ParseVerdict(*verdict);
   return metric;
@@ -166,7 +173,9 @@ std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
       .baseline_runs = UnsignedOrZero(object, "baseline_runs"),
       .baseline_labels = ParseLabels(object, "baseline_labels"),
       .remedy = object.Text("remedy"),
-      .accepted = Strings(object, "accepted")});
+      .accepted = Strings(object, "accepted"),
+      .baseline_commits = UnsignedOrZero(object, "baseline_commits"),
+      .unseen = object.Number("unseen")});
   verdict->SetFinding(object.Text("finding"));
   return verdict;
 }

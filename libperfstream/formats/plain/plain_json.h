@@ -1,11 +1,11 @@
-// The well-known JSON, as render/result_json.h writes it. See perfstream-formats(5).
+// Reads the plain JSON format, which result_json.h writes. See perfstream-formats(5).
 #pragma once
 
 #include <set>
 #include <string>
 #include <vector>
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 #include "formats/common/sink.h"
 #include "json/json.h"
 
@@ -13,7 +13,7 @@ namespace perfstream {
 
 class PlainJson {
  public:
-  explicit PlainJson(MetricHints* hints = nullptr) : hints_(hints) {}
+  explicit PlainJson(MetricDefaults* defaults = nullptr) : defaults_(defaults) {}
 
   // The keys by which a JsonReader knows a result.
   static std::vector<std::string> Keys();
@@ -32,7 +32,7 @@ class PlainJson {
   void CheckKeys(const Json& object, const std::vector<std::string>& known);
   void WarnOnce(const Json& value, const std::string& message);
 
-  MetricHints* hints_;
+  MetricDefaults* defaults_;
   std::set<std::string> warned_;
   std::vector<Label> last_list_;
   Labels last_labels_;

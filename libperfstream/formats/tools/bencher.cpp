@@ -26,7 +26,7 @@ bool IsBencher(const Json& value) {
          });
 }
 
-void AddBencher(const Json& document, uint64_t run, MetricHints& hints, ResultSink& sink) {
+void AddBencher(const Json& document, uint64_t run, MetricDefaults& defaults, ResultSink& sink) {
   document.RefuseRepeatedKeys();
   for (const Json& benchmark : document.Members()) {
     if (benchmark.key().empty()) throw benchmark.ErrorHere("a benchmark has no name");
@@ -35,8 +35,8 @@ void AddBencher(const Json& document, uint64_t run, MetricHints& hints, ResultSi
     std::string ranges;
     for (const Json& measure : benchmark.Members()) {
       const std::string& name = measure.key();
-      result.metrics.push_back(hints.Measurement(
-          result.test, name, hints.Unit(result.test, name).value_or(BencherUnit(name)),
+      result.metrics.push_back(defaults.Measurement(
+          result.test, name, defaults.Unit(result.test, name).value_or(BencherUnit(name)),
           {measure.At("value").Number()}));
       if (measure.Has("lower_value") || measure.Has("upper_value")) {
         ranges += fmt::format("{}: {} to {}\n", name, measure.Text("lower_value"),

@@ -90,7 +90,7 @@ class TestReader {
   const std::string& name() const { return own_.test; }
   bool lost_output() const { return cut_ && own_.status == Status::kSuccess; }
 
-  std::vector<Result> Read(const Labels& labels, const OutputRules& rules, MetricHints& hints) {
+  std::vector<Result> Read(const Labels& labels, const OutputRules& rules, MetricDefaults& hints) {
     own_.labels = labels;
     for (const pugi::xml_node label : test_.child("Labels")) {
       own_.envelope.tags.push_back(TextOf(label));
@@ -163,7 +163,7 @@ class TestReader {
     Explain(own_, output_);
   }
 
-  void Record(const std::vector<Measurement>& measurements, MetricHints& hints) {
+  void Record(const std::vector<Measurement>& measurements, MetricDefaults& hints) {
     RecordedFigures recorded("ctest_", hints);
     for (const auto& [name, type, text] : measurements) {
       if (name.empty()) throw document_.ErrorAt(test_, "a measurement has no name");
@@ -247,7 +247,7 @@ std::string FindTestXml(const std::string& path) {
   throw Error("{}: no Test.xml or Testing/TAG here; 'ctest -T Test' writes them", path);
 }
 
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& hints) {
   const XmlDocument document(input, "Site");
   document.ThrowIfDamaged();
   std::vector<std::string> cut;

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 #include "formats/log/log_rules.h"
 
 namespace perfstream {
@@ -17,6 +17,6 @@ struct OutputRules {
   bool chosen;
 };
 
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricHints& hints);
+void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& hints);
 
 }  // namespace perfstream

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/common/common.h"
+#include "formats/common/time_label.h"
 #include "formats/tools/gbench_rows.h"
 #include "json/json_reader.h"
 #include "model/units.h"
@@ -83,8 +84,8 @@ std::optional<double>* FieldOf(Summary& summary, std::string_view aggregate) {
 
 class Converter {
  public:
-  Converter(std::string file, ResultSink& sink, MetricHints& hints)
-      : file_(std::move(file)), sink_(sink), hints_(hints) {}
+  Converter(std::string file, ResultSink& sink, MetricDefaults& defaults)
+      : file_(std::move(file)), sink_(sink), defaults_(defaults) {}
 
   void Add(const GbenchReport& report) {
     labels_ = Labels(report.labels);
@@ -115,7 +116,7 @@ class Converter {
         result.metrics.push_back(MakeMetric(name, row.time_unit, {value}));
         result.metrics.back().gated = name == "time" && !row.coarse;
       } else {
-        result.metrics.push_back(hints_.Counter(row.name, name, "", {value}));
+        result.metrics.push_back(defaults_.Counter(row.name, name, "", {value}));
       }
     }
     if (row.coarse && row.aggregate != "stddev") {
@@ -149,20 +150,20 @@ class Converter {
 
   std::string file_;
   ResultSink& sink_;
-  MetricHints& hints_;
+  MetricDefaults& defaults_;
   Labels labels_;
   RunCounter runs_;
 };
 
 }  // namespace
 
-void ReadGbench(Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadGbench(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   std::string text = ReadText(input);
   const bool is_json = text.find("\"benchmarks\"") != text.npos ||
                        text.find("\"num_cpus\"") != text.npos ||
                        text.find("\"real_time\"") != text.npos;
   Input again = Input::FromBytes(std::move(text), input.name());
-  Converter converter(input.name(), sink, hints);
+  Converter converter(input.name(), sink, defaults);
   if (!is_json) {
     for (const GbenchReport& report : ReadGbenchConsole(again)) converter.Add(report);
     return;

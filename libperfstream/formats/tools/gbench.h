@@ -1,10 +1,10 @@
 // Google Benchmark's JSON and console output. See gbench-to-subunit(1).
 #pragma once
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
-void ReadGbench(Input& input, ResultSink& sink, MetricHints& hints);
+void ReadGbench(Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

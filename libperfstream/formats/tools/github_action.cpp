@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/common/common.h"
+#include "formats/common/time_label.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -81,10 +82,10 @@ Result ActionReader::ResultOf(const Json& bench, std::optional<Better> otherwise
   // For Go, the rest of the line can follow the unit.
   std::string unit = bench.Text("unit");
   unit = Trim(std::string_view(unit).substr(0, unit.find('\t')));
-  if (unit.empty()) unit = hints_.Unit(result.test, "value").value_or("");
+  if (unit.empty()) unit = defaults_.Unit(result.test, "value").value_or("");
   const char* name = ConversionFactor(unit, "s") ? "time" : "value";
   result.metrics.push_back(
-      hints_.Measurement(result.test, name, unit, {bench.At("value").Number()}, otherwise));
+      defaults_.Measurement(result.test, name, unit, {bench.At("value").Number()}, otherwise));
   for (const char* key : {"range", "extra"}) {
     if (bench.Has(key)) AttachText(result, key, bench.Text(key));
   }

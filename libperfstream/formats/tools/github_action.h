@@ -1,7 +1,7 @@
 // github-action-benchmark's lists of results, and the history in its data.js.
 #pragma once
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 #include "json/json.h"
 
 namespace perfstream {
@@ -11,7 +11,7 @@ bool IsActionList(const Json& value);
 
 class ActionReader {
  public:
-  ActionReader(MetricHints& hints, ResultSink& sink) : hints_(hints), sink_(sink) {}
+  ActionReader(MetricDefaults& defaults, ResultSink& sink) : defaults_(defaults), sink_(sink) {}
 
   void ReadList(const Json& list, uint64_t run);
 
@@ -28,7 +28,7 @@ class ActionReader {
   Result ResultOf(const Json& bench, std::optional<Better> otherwise);
   std::vector<Result> ResultsOf(const Json& list, std::optional<Better> otherwise);
 
-  MetricHints& hints_;
+  MetricDefaults& defaults_;
   ResultSink& sink_;
   std::string clash_;
 };

@@ -32,7 +32,7 @@ size_t StartOfFigures(Fields words) {
 // Reads the text of one `go test` after another.
 class TextReader {
  public:
-  TextReader(const LineReader& lines, ResultSink& sink, MetricHints& hints)
+  TextReader(const LineReader& lines, ResultSink& sink, MetricDefaults& hints)
       : lines_(lines), sink_(sink), hints_(hints) {}
 
   void SetPackage(std::string_view package) {
@@ -250,7 +250,7 @@ class TextReader {
 
   const LineReader& lines_;
   ResultSink& sink_;
-  MetricHints& hints_;
+  MetricDefaults& hints_;
   RunCounter runs_;
   Labels labels_;
   std::map<int64_t, Labels> by_processors_;
@@ -303,7 +303,7 @@ class EventReader {
 
 }  // namespace
 
-void ReadGobench(Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& hints) {
   LineReader lines(input);
   TextReader text(lines, sink, hints);
   EventReader events(text);

@@ -1,10 +1,10 @@
 // The output of `go test -bench`, as text or with -json. See gobench-to-subunit(1).
 #pragma once
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
-void ReadGobench(Input& input, ResultSink& sink, MetricHints& hints);
+void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& hints);
 
 }  // namespace perfstream

@@ -88,14 +88,14 @@ bool IsPercentile(std::string_view name) {
 }
 
 // A unit says little here: gc.alloc.rate is in MB/sec, but is no throughput.
-void AddSecondary(const Json& figures, size_t fork, MetricHints& hints, Result& result) {
+void AddSecondary(const Json& figures, size_t fork, MetricDefaults& defaults, Result& result) {
   std::string_view name = figures.key();
   Consume(name, "\u00b7");  // before JMH 1.37
   if (IsPercentile(name) || figures.Text("scoreUnit") == "---") return;
   Metric metric = ReadFork(std::string(name), figures, fork);
   if (!metric.measured()) return;
   metric.better = Better::kNeither;
-  if (const std::optional<Better> better = hints.Direction(result.test, name)) {
+  if (const std::optional<Better> better = defaults.Direction(result.test, name)) {
     metric.better = *better;
   } else if (name == "gc.alloc.rate.norm") {
     metric.better = Better::kLower;
@@ -127,7 +127,7 @@ Labels LabelsOf(const Json& entry) {
                  {"jmh_vm_options", Join(tuning, " ")}});
 }
 
-void AddEntry(const Json& entry, RunCounter& runs, MetricHints& hints, ResultSink& sink) {
+void AddEntry(const Json& entry, RunCounter& runs, MetricDefaults& defaults, ResultSink& sink) {
   const Result blank{.test = TestOf(entry), .labels = LabelsOf(entry)};
   // The direction hangs on it.
   const std::string mode = entry.Text("mode");
@@ -147,7 +147,7 @@ void AddEntry(const Json& entry, RunCounter& runs, MetricHints& hints, ResultSin
       result.reason = fmt::format("fork {} measured nothing", fork + 1);
     }
     for (const Json& figures : entry.Members("secondaryMetrics")) {
-      AddSecondary(figures, fork, hints, result);
+      AddSecondary(figures, fork, defaults, result);
     }
     sink.Add(std::move(result), runs.Next(blank.test));
   }
@@ -155,13 +155,13 @@ void AddEntry(const Json& entry, RunCounter& runs, MetricHints& hints, ResultSin
 
 }  // namespace
 
-void ReadJmh(Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadJmh(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   JsonReader reader(input, {"jmhVersion", "primaryMetric"});
   RunCounter runs;
   for (Json document; reader.Next(document);) {
-    if (document.Has("primaryMetric")) AddEntry(document, runs, hints, sink);
+    if (document.Has("primaryMetric")) AddEntry(document, runs, defaults, sink);
     if (!document.IsArray()) continue;
-    for (const Json& entry : document.Items()) AddEntry(entry, runs, hints, sink);
+    for (const Json& entry : document.Items()) AddEntry(entry, runs, defaults, sink);
   }
 }
 

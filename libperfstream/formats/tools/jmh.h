@@ -1,10 +1,10 @@
 // JMH's JSON. See jmh-to-subunit(1).
 #pragma once
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
-void ReadJmh(Input& input, ResultSink& sink, MetricHints& hints);
+void ReadJmh(Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/common/common.h"
 #include "formats/common/local_number.h"
+#include "formats/common/time_label.h"
 #include "formats/common/xml.h"
 
 namespace perfstream {
@@ -13,13 +14,14 @@ namespace {
 
 class JunitReader {
  public:
-  JunitReader(const XmlDocument& document, ResultSink& sink, MetricHints& hints)
+  JunitReader(const XmlDocument& document, ResultSink& sink, MetricDefaults& hints)
       : document_(document), sink_(sink), hints_(hints) {}
 
   void ReadSuite(pugi::xml_node suite, Labels labels) {
     const std::string name = suite.attribute("name").value();
     const std::string host = suite.attribute("hostname").value();
-    const std::string time = TimeLabel(suite.attribute("timestamp").value());
+    const std::string time =
+        ToolTimeLabel(suite.attribute("timestamp").value(), name, sink_.doubts());
     if (!host.empty() && host != "localhost") labels = labels.With("host", host);
     if (!time.empty()) labels = labels.With("time", time);
     const Labels named = labels.With("junit_suite", name);
@@ -134,13 +136,13 @@ class JunitReader {
 
   const XmlDocument& document_;
   ResultSink& sink_;
-  MetricHints& hints_;
+  MetricDefaults& hints_;
   RunCounter runs_;
 };
 
 }  // namespace
 
-void ReadJunit(Input& input, ResultSink& sink, MetricHints& hints) {
+void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& hints) {
   const XmlDocument document(input, "testsuite");
   document.ThrowIfDamaged();
   JunitReader(document, sink, hints).ReadSuite(document.top(), {});

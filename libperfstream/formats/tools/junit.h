@@ -1,10 +1,10 @@
 // JUnit XML. See junit-to-subunit(1).
 #pragma once
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
-void ReadJunit(Input& input, ResultSink& sink, MetricHints& hints);
+void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& hints);
 
 }  // namespace perfstream

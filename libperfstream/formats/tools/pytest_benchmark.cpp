@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/common/common.h"
+#include "formats/common/time_label.h"
 #include "formats/tools/junit.h"
 #include "json/json_reader.h"
 #include "model/units.h"
@@ -55,11 +56,11 @@ Metric TimeOf(const Json& stats) {
   return SummaryMetric("time", "s", std::move(summary));
 }
 
-Result ResultOf(const Json& entry, const Labels& labels, MetricHints& hints) {
+Result ResultOf(const Json& entry, const Labels& labels, MetricDefaults& defaults) {
   Result result{.test = entry.At("fullname").String(), .labels = labels};
   if (result.test.empty()) throw entry.ErrorHere("a benchmark has no name");
   result.metrics.push_back(TimeOf(entry.At("stats")));
-  RecordedFigures recorded("pytest_", hints);
+  RecordedFigures recorded("pytest_", defaults);
   if (entry.Has("group")) recorded.AddText("group", entry.Text("group"));
   for (const Json& extra : entry.Members("extra_info")) {
     if (extra.IsNumber()) {
@@ -90,7 +91,7 @@ std::map<std::string, Result> ReadStatuses(const std::string& path) {
         .test = test.test, .status = test.status, .reason = test.reason, .envelope = test.envelope};
   });
   Input input = Input::Open(path);
-  MetricHints none;
+  MetricDefaults none;
   ReadJunit(input, sink, none);
   if (statuses.empty()) throw Error("{}: no tests; expected the XML of pytest --junitxml", path);
   return statuses;
@@ -99,7 +100,7 @@ std::map<std::string, Result> ReadStatuses(const std::string& path) {
 }  // namespace
 
 void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sink,
-                         MetricHints& hints) {
+                         MetricDefaults& defaults) {
   const std::map<std::string, Result> statuses = ReadStatuses(junit);
   std::set<std::string> measured;
   JsonReader reader(input, {"machine_info", "benchmarks"});
@@ -109,7 +110,7 @@ void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sin
     if (!document.Has("benchmarks")) continue;
     labels = LabelsOf(document);
     for (const Json& entry : document.Items("benchmarks")) {
-      Result result = ResultOf(entry, labels, hints);
+      Result result = ResultOf(entry, labels, defaults);
       if (!junit.empty()) {
         const auto found = statuses.find(JunitId(result.test));
         if (found == statuses.end()) {

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
 // The JSON has no statuses, so they come from the JUnit file of the same run, if one is named.
 void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sink,
-                         MetricHints& hints);
+                         MetricDefaults& defaults);
 
 }  // namespace perfstream

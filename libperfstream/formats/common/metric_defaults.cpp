@@ -1,4 +1,4 @@
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -72,18 +72,18 @@ std::optional<Better> DirectionInName(std::string_view name) {
 
 }  // namespace
 
-MetricHints::MetricHints(const std::vector<std::string>& units,
-                         const std::vector<std::string>& directions)
+MetricDefaults::MetricDefaults(const std::vector<std::string>& units,
+                               const std::vector<std::string>& directions)
     : units_(Parse(units)), directions_(Parse(directions)) {
-  for (const Hint& hint : directions_) {
-    if (!ParseBetter(hint.value)) {
-      throw Error("--better takes lower, higher or neither, not {}", Quote(hint.value));
+  for (const Option& one : directions_) {
+    if (!ParseBetter(one.value)) {
+      throw Error("--better takes lower, higher or neither, not {}", Quote(one.value));
     }
   }
 }
 
-Metric MetricHints::Measurement(std::string_view test, std::string name, std::string unit,
-                                std::vector<double> samples, std::optional<Better> otherwise) {
+Metric MetricDefaults::Measurement(std::string_view test, std::string name, std::string unit,
+                                   std::vector<double> samples, std::optional<Better> otherwise) {
   Metric metric = Counter(test, std::move(name), std::move(unit), std::move(samples));
   if (metric.better != Better::kNeither || Direction(test, metric.name)) return metric;
   const std::string_view telling = metric.name == "value" ? test : metric.name;
@@ -94,58 +94,59 @@ Metric MetricHints::Measurement(std::string_view test, std::string name, std::st
   return metric;
 }
 
-Metric MetricHints::Counter(std::string_view test, std::string name, std::string unit,
-                            std::vector<double> samples) {
+Metric MetricDefaults::Counter(std::string_view test, std::string name, std::string unit,
+                               std::vector<double> samples) {
   if (unit.empty()) unit = Unit(test, name).value_or(UnitInName(name));
   const Better better =
       Direction(test, name).value_or(NaturalDirection(unit).value_or(Better::kNeither));
   return {std::move(name), std::move(unit), better, std::move(samples)};
 }
 
-std::optional<std::string> MetricHints::Unit(std::string_view test, std::string_view metric) {
+std::optional<std::string> MetricDefaults::Unit(std::string_view test, std::string_view metric) {
   return Find(units_, test, metric);
 }
 
-std::optional<Better> MetricHints::Direction(std::string_view test, std::string_view metric) {
+std::optional<Better> MetricDefaults::Direction(std::string_view test, std::string_view metric) {
   const std::optional<std::string> word = Find(directions_, test, metric);
   return word ? ParseBetter(*word) : std::nullopt;
 }
 
-void MetricHints::WarnOfDoubts() const {
+void MetricDefaults::AddDoubts(Doubts& doubts) const {
   if (!guessed_.empty()) {
     std::vector<std::string> names(guessed_.begin(), guessed_.end());
     if (names.size() > kMaxGuessesNamed) names.back() = "others";
-    Warn(fmt::format("taking lower as better for {}; settle it with --better NAME=lower|higher",
-                     Join(names, ", ")));
+    doubts.Warn(
+        fmt::format("taking lower as better for {}; settle it with --better NAME=lower|higher",
+                    Join(names, ", ")));
   }
-  for (const auto& [option, hints] : {std::pair("unit", &units_), {"better", &directions_}}) {
-    for (const Hint& hint : *hints) {
-      if (hint.used) continue;
-      Warn(fmt::format("--{} {}={} matched no figure that lacks one", option, hint.glob,
-                       hint.value));
+  for (const auto& [option, given] : {std::pair("unit", &units_), {"better", &directions_}}) {
+    for (const Option& one : *given) {
+      if (one.used) continue;
+      doubts.Warn(
+          fmt::format("--{} {}={} matched no figure that lacks one", option, one.glob, one.value));
     }
   }
 }
 
-std::vector<MetricHints::Hint> MetricHints::Parse(const std::vector<std::string>& options) {
-  std::vector<Hint> hints;
+std::vector<MetricDefaults::Option> MetricDefaults::Parse(const std::vector<std::string>& options) {
+  std::vector<Option> given;
   for (const std::string& option : options) {
     // A test's id may hold an equals sign, but a unit does not.
     const size_t equals = option.rfind('=');
-    hints.push_back(equals == option.npos
-                        ? Hint{"*", option}
-                        : Hint{option.substr(0, equals), option.substr(equals + 1)});
+    given.push_back(equals == option.npos
+                        ? Option{"*", option}
+                        : Option{option.substr(0, equals), option.substr(equals + 1)});
   }
-  return hints;
+  return given;
 }
 
-std::optional<std::string> MetricHints::Find(std::vector<Hint>& hints, std::string_view test,
-                                             std::string_view metric) {
+std::optional<std::string> MetricDefaults::Find(std::vector<Option>& given, std::string_view test,
+                                                std::string_view metric) {
   std::optional<std::string> value;
-  for (Hint& hint : hints) {
-    if (!GlobMatches(hint.glob, metric) && !GlobMatches(hint.glob, test)) continue;
-    hint.used = true;
-    value = hint.value;
+  for (Option& one : given) {
+    if (!GlobMatches(one.glob, metric) && !GlobMatches(one.glob, test)) continue;
+    one.used = true;
+    value = one.value;
   }
   return value;
 }

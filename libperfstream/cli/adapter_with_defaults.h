@@ -2,27 +2,28 @@
 #pragma once
 
 #include "cli/command.h"
-#include "formats/common/hints.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
 // As Command::RunAdapter, with the options --unit and --better. `read` takes the place of the
 // adapter's own.
-inline int RunHintedAdapter(Command& command, Adapter adapter, const HintedReader& read) {
+inline int RunAdapterWithDefaults(Command& command, Adapter adapter,
+                                  const ReaderWithDefaults& read) {
   std::vector<std::string> units;
   std::vector<std::string> directions;
   command.Option("unit", "[GLOB=]UNIT", units,
                  "the unit of these metrics or tests, if it is absent");
   command.Option("better", "[GLOB=]WORD", directions,
                  "their direction, if it is absent: lower, higher or neither");
-  std::optional<MetricHints> hints;
+  std::optional<MetricDefaults> defaults;
+  size_t inputs = 0;
   adapter.read = [&](Input& input, ResultSink& sink) {
-    if (!hints) hints.emplace(units, directions);
-    read(input, sink, *hints);
+    if (!defaults) defaults.emplace(units, directions);
+    read(input, sink, *defaults);
+    if (++inputs >= command.arguments().size()) defaults->AddDoubts(sink.doubts());
   };
-  const int status = command.RunAdapter(adapter);
-  if (hints && status == kExitFine) hints->WarnOfDoubts();
-  return status;
+  return command.RunAdapter(adapter);
 }
 
 }  // namespace perfstream

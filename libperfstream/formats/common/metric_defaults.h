@@ -13,11 +13,11 @@
 
 namespace perfstream {
 
-class MetricHints {
+class MetricDefaults {
  public:
-  MetricHints() = default;
+  MetricDefaults() = default;
   // Each is "[GLOB=]VALUE", where the glob matches a metric or its test. The last match wins.
-  MetricHints(const std::vector<std::string>& units, const std::vector<std::string>& directions);
+  MetricDefaults(const std::vector<std::string>& units, const std::vector<std::string>& directions);
 
   // A figure that a test exists to report. Its direction is the user's, else that of its unit or
   // of a word in its name, else `otherwise`, else lower with a warning.
@@ -31,25 +31,25 @@ class MetricHints {
   std::optional<std::string> Unit(std::string_view test, std::string_view metric);
   std::optional<Better> Direction(std::string_view test, std::string_view metric);
 
-  // Of guessed directions, and of hints that matched nothing.
-  void WarnOfDoubts() const;
+  // Names the directions that were guessed, and the options that matched nothing.
+  void AddDoubts(Doubts& doubts) const;
 
  private:
-  struct Hint {
+  struct Option {
     std::string glob;
     std::string value;
     bool used = false;
   };
 
-  static std::vector<Hint> Parse(const std::vector<std::string>& options);
-  static std::optional<std::string> Find(std::vector<Hint>& hints, std::string_view test,
+  static std::vector<Option> Parse(const std::vector<std::string>& options);
+  static std::optional<std::string> Find(std::vector<Option>& given, std::string_view test,
                                          std::string_view metric);
 
-  std::vector<Hint> units_;
-  std::vector<Hint> directions_;
+  std::vector<Option> units_;
+  std::vector<Option> directions_;
   std::set<std::string> guessed_;
 };
 
-using HintedReader = std::function<void(Input&, ResultSink&, MetricHints&)>;
+using ReaderWithDefaults = std::function<void(Input&, ResultSink&, MetricDefaults&)>;
 
 }  // namespace perfstream

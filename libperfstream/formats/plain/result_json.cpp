@@ -1,0 +1,87 @@
+#include "formats/plain/result_json.h"
+
+#include <optional>
+
+#include "base/number.h"
+
+namespace perfstream {
+namespace {
+
+JsonObject SummaryJson(const Summary& summary) {
+  JsonObject percentiles;
+  for (const Summary::Percentile& percentile : summary.percentiles) {
+    percentiles.Add(FormatExact(percentile.rank), percentile.value);
+  }
+  return JsonObject()
+      .AddIfAny("n", summary.n)
+      .AddIfAny("median", summary.median)
+      .AddIfAny("mean", summary.mean)
+      .AddIfAny("min", summary.min)
+      .AddIfAny("max", summary.max)
+      .AddIfAny("stddev", summary.stddev)
+      .AddIfAny("percentiles", percentiles);
+}
+
+JsonObject VerdictJson(const Verdict& verdict) {
+  return JsonObject()
+      .Add("grade", Name(verdict.grade))
+      .AddIfAny("finding", verdict.FindingWord())
+      .AddIfAny("reason", verdict.reason)
+      .AddIfAny("baseline", verdict.baseline)
+      .AddIfAny("value", verdict.value)
+      .AddIfAny("statistic", verdict.statistic)
+      .AddIfAny("change", verdict.change)
+      .AddIfAny("low", verdict.low)
+      .AddIfAny("high", verdict.high)
+      .AddIfAny("unseen", verdict.unseen)
+      .AddIfAny("baseline_runs", verdict.baseline_runs)
+      .AddIfAny("baseline_commits", verdict.baseline_commits)
+      .AddIfAny("baseline_labels", LabelsJson(verdict.baseline_labels))
+      .AddIfAny("remedy", verdict.remedy)
+      .AddIfAny("accepted", verdict.accepted);
+}
+
+JsonObject MetricJson(const Metric& metric) {
+  JsonObject json;
+  json.Add("name", metric.name).Add("unit", metric.unit).Add("better", Name(metric.better));
+  if (!metric.gated) json.Add("gated", false);
+  json.AddIfAny("samples", metric.samples).AddIfAny("resolution", metric.resolution);
+  if (metric.summary) json.Add("summary", SummaryJson(*metric.summary));
+  if (metric.verdict) json.Add("verdict", VerdictJson(*metric.verdict));
+  return json;
+}
+
+}  // namespace
+
+JsonObject LabelsJson(const Labels& labels) {
+  JsonObject json;
+  for (const Label& label : labels.all()) json.Add(label.key, label.value);
+  return json;
+}
+
+std::string ResultJson(const Result& result) {
+  // A run's results share their labels.
+  thread_local Labels labels;
+  thread_local JsonObject labels_json;
+  if (labels != result.labels) labels_json = LabelsJson(labels = result.labels);
+  JsonArray metrics;
+  for (const Metric& metric : result.metrics) metrics.Add(MetricJson(metric));
+  return JsonObject()
+             .Add("test", result.test)
+             .AddIfAny("former_test", result.former_test)
+             .Add("status", Name(result.status))
+             .AddIfAny("reason", result.MeasurementFailed() ? FailureText(result) : result.reason)
+             .AddIfAny("run", result.run)
+             .AddIfAny("ordinal", result.run.empty() ? std::nullopt : std::optional(result.ordinal))
+             .AddIfAny("round", result.round)
+             .AddIfAny("suite", result.suite)
+             .AddIfAny("origin", result.origin)
+             .AddIfAny("role", result.role == Role::kCandidate ? "" : Name(result.role))
+             .Add("labels", labels_json)
+             .AddIfAny("tags", result.envelope.tags)
+             .Add("metrics", metrics)
+             .text() +
+         '\n';
+}
+
+}  // namespace perfstream
