@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "baseline/stream/compare.h"
 #include "baseline/stream/from_store.h"
+#include "baseline/stream/policy_history.h"
 #include "cli/command.h"
-#include "gate/check.h"
 #include "model/merge.h"
 
 using namespace perfstream;
@@ -62,22 +63,31 @@ int main(int argc, char** argv) {
     overrides.ApplyTo(options.policy.defaults);
 
     std::vector<Result> run = ReadMerged(in);
-    const bool has_own = std::any_of(run.begin(), run.end(), [](const Result& result) {
-      return result.role == Role::kBaseline;
-    });
-    std::vector<Result> baseline;
+    const bool stored =
+        !store.db.empty() || (!HoldsBaseline(run) && !Environment("PERFSTREAM_DB").empty());
+    StreamBaseline baseline(options.policy);
     if (!files.empty()) {
       ResultReader saved = OpenStreams(files);
-      baseline = ReadMerged(saved);
-    } else if (!store.db.empty() || (!has_own && !Environment("PERFSTREAM_DB").empty())) {
-      baseline = BaselineFromStore(run, store);
+      for (Result result; saved.Next(result);) baseline.Add(result);
+    } else if (stored) {
+      Result marker{.test = NewMarkerId(), .doubts = AddStoredBaseline(run, store, baseline)};
+      for (Doubt& doubt : marker.doubts) doubt.from_gate = true;
+      if (!marker.doubts.empty()) out.Write(marker);
     }
-    run = Check(std::move(run), std::move(baseline), options);
+    const Checked checked = files.empty() && !stored
+                                ? CheckAgainst(std::move(run), {}, options)
+                                : CheckAgainst(std::move(run), baseline, options);
+    for (Doubt doubt : checked.doubts.all()) {
+      doubt.from_gate = true;
+      command.doubts().Add(std::move(doubt));
+    }
+    out.SetOverall(checked.overall);
     // Failures last, because stestr remembers only the last result of an id.
     for (const bool failed : {false, true}) {
-      for (const Result& result : run) {
+      for (const Result& result : checked.results) {
         if ((result.WorstGrade() == Grade::kFail) == failed) out.Write(result);
       }
     }
+    if (!checked.problem.empty()) throw Error("{}", checked.problem);
   });
 }

@@ -1,1 +1,1 @@
-perfstream_library(gate USES policy)
+perfstream_library(gate USES policy stats)

@@ -18,14 +18,15 @@ constexpr size_t kRecentCommits = 3;
 
 }  // namespace
 
-MetricCheck::MetricCheck(const Result& result, Metric& metric, Baselines& baselines,
-                         const CheckOptions& options)
+MetricCheck::MetricCheck(const Result& result, Metric& metric, Baseline baseline,
+                         const CheckOptions& options, Doubts& doubts)
     : result_(result),
       metric_(metric),
       options_(options),
-      limits_(options.policy.LimitsFor(result.test, metric.name, result.labels)),
+      limits_(
+          options.policy.LimitsFor(result.test, metric.name, result.labels, result.former_test)),
       gated_(limits_.Gates(metric.better, metric.gated)),
-      baseline_(baselines.Nearest(result, metric.name)) {
+      baseline_(std::move(baseline)) {
   const std::string statistic = limits_.statistic.Name();
   if (limits_.statistic.kind != Statistic::kMedian) verdict_.statistic = statistic;
   std::vector<double> values = RunsOf(result, metric, limits_.statistic).values;
@@ -36,22 +37,31 @@ MetricCheck::MetricCheck(const Result& result, Metric& metric, Baselines& baseli
   verdict_.value = Median(values);
   verdict_.finding = Finding::kNew;
   verdict_.reason = "new: the baseline has no measurement of it on this machine";
-  if (baseline_.result) Prepare(std::move(values), baselines);
+  if (baseline_.result) Prepare(std::move(values), doubts);
 }
 
-void MetricCheck::Prepare(std::vector<double> values, Baselines& baselines) {
-  if (!ConversionFactor(baseline_.metric->unit, metric_.unit)) {
-    if (options_.policy.IsRemoved(result_.test, metric_.name, result_.labels)) return;
+void MetricCheck::Prepare(std::vector<double> values, Doubts& doubts) {
+  const std::optional<double> factor = ConversionFactor(baseline_.metric->unit, metric_.unit);
+  if (!factor) {
+    if (!options_.policy.removed.For(id()).empty()) return;
     Invalidate(fmt::format("the baseline is in {} and this run in {}, which do not convert",
                            Quote(baseline_.metric->unit), Quote(metric_.unit)),
                Entry("removed"));
-    Warn(fmt::format("{}: {}: {}", result_.test, metric_.name, verdict_.reason));
+    doubts.Note(fmt::format("{}: {}: {}", result_.test, metric_.name, verdict_.reason));
     return;
   }
-  Comparison comparison = limits_.Compare(ValuesIn(baseline_, limits_.statistic, metric_.unit),
-                                          std::move(values), metric_.better);
-  comparison.history =
-      baselines.Earlier(baseline_, Role::kHistory, limits_.statistic, metric_.unit);
+  const auto converted = [&](std::vector<double> from) {
+    for (double& value : from) value *= *factor;
+    std::erase_if(from, [](double value) { return !std::isfinite(value); });
+    return from;
+  };
+  Comparison comparison{
+      .baseline = converted(RunsOf(*baseline_.result, *baseline_.metric, limits_.statistic).values),
+      .candidate = std::move(values),
+      .history = converted(std::move(baseline_.history)),
+      .higher_is_better = metric_.better == Better::kHigher,
+      .warn_limit = limits_.warn / 100,
+      .fail_limit = limits_.fail / 100};
   if (comparison.baseline.empty()) {
     baseline_ = {};
     return;
@@ -59,16 +69,17 @@ void MetricCheck::Prepare(std::vector<double> values, Baselines& baselines) {
   verdict_.baseline = Median(comparison.baseline);
   verdict_.baseline_runs = comparison.baseline.size();
   verdict_.baseline_labels = baseline_.result->labels;
+  verdict_.baseline_commits = comparison.history.size() + 1;
 
-  std::vector<double> reference =
-      baselines.Earlier(baseline_, Role::kReference, limits_.statistic, metric_.unit);
-  if (gated_ && !reference.empty()) {
+  if (gated_ && !baseline_.distant.empty()) {
     const std::vector<double>& history = comparison.history;
-    std::vector<double> recent(history.end() - std::min(history.size(), kRecentCommits),
-                               history.end());
-    recent.insert(recent.end(), {*verdict_.baseline, *verdict_.value});
-    creep_ = Comparison{std::move(reference),        std::move(recent),     {},
-                        comparison.higher_is_better, comparison.fail_limit, comparison.fail_limit};
+    creep_ = std::make_unique<Comparison>(Comparison{
+        .baseline = converted(baseline_.distant),
+        .candidate = {history.end() - std::min(history.size(), kRecentCommits), history.end()},
+        .higher_is_better = comparison.higher_is_better,
+        .warn_limit = comparison.fail_limit,
+        .fail_limit = comparison.fail_limit});
+    creep_->candidate.insert(creep_->candidate.end(), {*verdict_.baseline, *verdict_.value});
   }
   change_ = std::move(comparison);
 }
@@ -83,6 +94,8 @@ void MetricCheck::Invalidate(std::string reason, std::string remedy) {
 void MetricCheck::JudgeChange(const Evidence& evidence) {
   if (evidence.against_history && std::isfinite(evidence.change) && evidence.change > -1) {
     verdict_.baseline = *verdict_.value / (1 + evidence.change);
+  } else {
+    verdict_.baseline_commits = 0;
   }
   // That of the two figures shown, which a reader can check. The finding rests on all the runs.
   const double difference = *verdict_.value - *verdict_.baseline;
@@ -108,8 +121,8 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
 }
 
 void MetricCheck::ApplyAccepts(double worsening) {
-  for (const Policy::Accept& accept : options_.policy.accepts) {
-    if (!accept.subject.Matches(result_.test, metric_.name, result_.labels)) continue;
+  for (const Policy::Accept* entry : options_.policy.accepts.For(id())) {
+    const Policy::Accept& accept = *entry;
     const bool spent = IsSpent(accept);
     if (spent) verdict_.accepted.push_back(accept.reason);
     if (verdict_.finding != Finding::kRegressed) continue;
@@ -131,7 +144,8 @@ void MetricCheck::ApplyAccepts(double worsening) {
 bool MetricCheck::IsSpent(const Policy::Accept& accept) const {
   if (const std::optional<double> from =
           accept.from ? accept.from->In(metric_.unit) : std::nullopt) {
-    return accept.IsHeldAt(Worse((*verdict_.baseline - *from) / std::abs(*from) * 100), limits_);
+    return Worse((*verdict_.baseline - *from) / std::abs(*from) * 100) >
+           std::min(limits_.fail, accept.up_to / 2);
   }
   const Verdict* earlier = baseline_.metric->verdict.get();
   if (earlier &&
@@ -205,9 +219,6 @@ std::string MetricCheck::RemedyForDrop() const {
 void MetricCheck::Conclude() {
   ApplyBudget(limits_.min, false);
   ApplyBudget(limits_.max, true);
-  const std::string baseline =
-      change_ ? DescribeBaseline(baseline_.result->labels, result_.labels) : "";
-  if (!baseline.empty()) verdict_.reason += "; " + baseline;
   metric_.verdict = std::make_shared<const Verdict>(std::move(verdict_));
 }
 

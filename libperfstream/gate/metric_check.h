@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "gate/baselines.h"
 #include "gate/check.h"
 #include "stats/evidence.h"
 
@@ -11,17 +10,19 @@ namespace perfstream {
 
 class MetricCheck {
  public:
-  MetricCheck(const Result& result, Metric& metric, Baselines& baselines,
-              const CheckOptions& options);
+  MetricCheck(const Result& result, Metric& metric, Baseline baseline, const CheckOptions& options,
+              Doubts& doubts);
 
+  const Result& result() const { return result_; }
+  const Metric& metric() const { return metric_; }
   bool gated() const { return gated_; }
-  // Whether anything was there to compare with: a baseline or a budget.
-  bool compared() const { return baseline_.result || limits_.min || limits_.max; }
+  // Whether it is gated and has a baseline or a budget.
+  bool compared() const { return gated_ && (baseline_.result || limits_.min || limits_.max); }
 
-  // What is to be weighed, together with the rest of the suite: the change from the baseline, and
-  // the recent level's from the distant reference.
-  const std::optional<Comparison>& change() const { return change_; }
-  const std::optional<Comparison>& creep() const { return creep_; }
+  // What is to be weighed together with the rest of the suite: the change from the baseline, which
+  // the caller may move from, and that of the recent level from the distant one.
+  std::optional<Comparison>& change() { return change_; }
+  const std::unique_ptr<Comparison>& creep() const { return creep_; }
 
   void JudgeChange(const Evidence& evidence);
   void JudgeCreep(const Evidence& evidence);
@@ -29,13 +30,14 @@ class MetricCheck {
   void Conclude();
 
  private:
-  void Prepare(std::vector<double> values, Baselines& baselines);
+  void Prepare(std::vector<double> values, Doubts& doubts);
   void Invalidate(std::string reason, std::string remedy);
   void ApplyAccepts(double worsening);
   bool IsSpent(const Policy::Accept& accept) const;
   void ApplyBudget(const std::optional<Quantity>& budget, bool is_max);
   std::string Entry(std::string_view kind) const;
   std::string RemedyForDrop() const;
+  MetricId id() const { return {result_.test, metric_.name, result_.labels, result_.former_test}; }
   double Worse(double percent) const {
     return metric_.better == Better::kHigher ? -percent : percent;
   }
@@ -45,9 +47,9 @@ class MetricCheck {
   const CheckOptions& options_;
   Limits limits_;
   bool gated_;
-  MetricOf baseline_;
+  Baseline baseline_;
   std::optional<Comparison> change_;
-  std::optional<Comparison> creep_;
+  std::unique_ptr<Comparison> creep_;
   Verdict verdict_;
 };
 

@@ -7,21 +7,26 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "gate/wording.h"
 #include "model/selection.h"
+#include "policy/writing.h"
 
 namespace perfstream {
 namespace {
 
 class MissingFinder {
  public:
-  MissingFinder(std::vector<Result>& run, const Policy& policy, bool by_version)
-      : run_(run), policy_(policy), keys_(policy), by_version_(by_version) {
+  MissingFinder(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
+                bool by_version)
+      : run_(run),
+        baselines_(baselines),
+        policy_(policy),
+        machines_(policy.machine),
+        by_version_(by_version) {
     for (size_t i = 0; i < run.size(); ++i) {
       const Result& result = run[i];
       if (result.scope) scoped_markers_.push_back(i);
       if (!result.IsTest() || (by_version && result.role == Role::kBaseline)) continue;
-      const std::string machine(keys_.MachineOf(result.labels).bytes());
+      const std::string machine(machines_.Of(result.labels).bytes());
       places_[machine].try_emplace(VersionOf(result), result.labels);
       configurations_.emplace(result.labels.Configuration().bytes());
       Index(i);
@@ -29,12 +34,13 @@ class MissingFinder {
   }
 
   void Expect(const Result& baseline) {
-    const auto present = places_.find(std::string(keys_.MachineOf(baseline.labels).bytes()));
+    const auto present = places_.find(std::string(machines_.Of(baseline.labels).bytes()));
     if (present == places_.end()) return;
     // Where the run has the baseline's very configuration, LLVM 19 say, LLVM 20 is no answer.
     const bool exact =
         !by_version_ && configurations_.contains(baseline.labels.Configuration().bytes());
     for (const auto& [version, example] : present->second) {
+      if (!baselines_.Serves(baseline.labels, example)) continue;
       const Answers& any = AnswersFor(baseline, version, false);
       // A failure may come before its producer has learnt all of its labels.
       if (any.failed) continue;
@@ -56,7 +62,8 @@ class MissingFinder {
 
   // In the configuration of `subject`, or in any.
   Answers& AnswersFor(const Result& subject, const std::string& version, bool in_configuration) {
-    std::string key = keys_.Of(subject) + '\0' + version;
+    std::string key =
+        (subject.test + '\0' + version + '\0').append(machines_.Of(subject.labels).bytes());
     if (in_configuration) key.append(1, '\0').append(subject.labels.Configuration().bytes());
     return answers_[key];
   }
@@ -81,7 +88,7 @@ class MissingFinder {
   }
 
   // In the result at `place`, or in a new one.
-  void Report(MetricOf lacking, const std::string& version, const Labels& example,
+  void Report(const Baseline& lacking, const std::string& version, const Labels& example,
               std::optional<size_t> place) {
     const Result& baseline = *lacking.result;
     const Metric& metric = *lacking.metric;
@@ -94,7 +101,7 @@ class MissingFinder {
     if (by_version_) expected.labels = expected.labels.With(label::kVersion, version);
     const Limits limits = policy_.LimitsFor(expected.test, metric.name, expected.labels);
     if (!limits.Gates(metric.better, metric.gated) ||
-        policy_.IsRemoved(expected.test, metric.name, expected.labels) ||
+        !policy_.removed.For({expected.test, metric.name, expected.labels}).empty() ||
         !InScope(expected, metric.name)) {
       return;
     }
@@ -113,7 +120,7 @@ class MissingFinder {
   bool InScope(const Result& expected, std::string_view metric) {
     const auto covers = [&](size_t i) {
       const Scope& scope = *run_[i].scope;
-      const Labels& machine = keys_.MachineOf(run_[i].labels);
+      const Labels& machine = machines_.Of(run_[i].labels);
       const auto selects = [&](const Selection& selection) {
         return Selects(selection, expected) && SelectsMetric(selection, metric);
       };
@@ -127,7 +134,7 @@ class MissingFinder {
            std::any_of(scoped_markers_.begin(), scoped_markers_.end(), covers);
   }
 
-  static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, MetricOf baseline,
+  static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, const Baseline& baseline,
                                                   const Limits& limits) {
     const bool only_metric = owner.status == Status::kSuccess;
     Verdict verdict{.grade = limits.missing, .finding = Finding::kMissing};
@@ -147,8 +154,9 @@ class MissingFinder {
   }
 
   std::vector<Result>& run_;
+  const BaselineSource& baselines_;
   const Policy& policy_;
-  SeriesKeys keys_;
+  MachineCache machines_;
   bool by_version_;
   std::vector<size_t> scoped_markers_;
   // By machine and version, the labels of one result.
@@ -159,9 +167,9 @@ class MissingFinder {
 
 }  // namespace
 
-void AddMissing(std::vector<Result>& run, const Baselines& baselines, const Policy& policy,
+void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
                 bool by_version) {
-  MissingFinder finder(run, policy, by_version);
+  MissingFinder finder(run, baselines, policy, by_version);
   for (const Result* baseline : baselines.All()) finder.Expect(*baseline);
 }
 

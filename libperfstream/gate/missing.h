@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "gate/baselines.h"
+#include "gate/baseline_source.h"
 #include "policy/policy.h"
 
 namespace perfstream {
 
 // Gives a verdict to each such metric: in the run's own result for that test if there is one, else
 // in a new one. `by_version` expects every test of each version that the run holds.
-void AddMissing(std::vector<Result>& run, const Baselines& baselines, const Policy& policy,
+void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
                 bool by_version);
 
 }  // namespace perfstream

@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
-#include "gate/baselines.h"
 #include "model/merge.h"
+#include "model/units.h"
 
 namespace perfstream {
 namespace {
@@ -34,9 +34,11 @@ std::optional<Question> Ask(const Result& baseline, const Result& candidate, con
       .metric = metric.name,
       .unit = metric.unit,
       .gated = limits.Gates(metric.better, metric.gated),
-      .comparison = limits.Compare(ValuesIn({&baseline, before}, limits.statistic, metric.unit),
-                                   ValuesIn({&candidate, &metric}, limits.statistic, metric.unit),
-                                   metric.better)};
+      .comparison = {.baseline = RunsOf(baseline, *before, limits.statistic).values,
+                     .candidate = RunsOf(candidate, metric, limits.statistic).values,
+                     .higher_is_better = metric.better == Better::kHigher,
+                     .warn_limit = limits.warn / 100,
+                     .fail_limit = limits.fail / 100}};
   const Comparison& runs = question.comparison;
   if (runs.baseline.empty() || runs.candidate.empty()) return std::nullopt;
   return question;

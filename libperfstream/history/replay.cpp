@@ -3,157 +3,206 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <string>
-#include <utility>
+#include <set>
+#include <unordered_map>
 
+#include "gate/check.h"
 #include "history/changes.h"
-#include "model/units.h"
-#include "stats/evidence.h"
+#include "history/window.h"
+#include "model/order.h"
 
 namespace perfstream {
 namespace {
 
-// As a store chooses a baseline's history: so many commits, back to a step that has lasted.
-constexpr size_t kHistoryCommits = 20;
-constexpr size_t kCommitsToReset = 3;
-constexpr size_t kCommitsOfDoubt = 2;  // By which noise may misplace a step.
+// Noise may misplace a step by so many commits.
+constexpr size_t kCommitsOfDoubt = 2;
 
-// A series under the policy.
-class Gated {
+struct SeriesPoint {
+  const Series* series;
+  size_t index;
+
+  const Point& point() const { return series->points[index]; }
+};
+
+// Results have one metric each here, which the gate does not mind.
+Result ResultAt(const SeriesPoint& at) {
+  const Series& series = *at.series;
+  auto pool = std::make_shared<RunPool>();
+  for (const double value : at.point().runs) pool->Add(pool->samples().size(), value);
+  return {.test = series.test,
+          .labels = at.point().labels,
+          .metrics = {{.name = series.metric,
+                       .unit = series.unit,
+                       .better = series.better,
+                       .samples = at.point().runs,
+                       .gated = series.gated,
+                       .resolution = series.resolution,
+                       .pool = pool}},
+          .suite = series.suite};
+}
+
+// The gate of one machine and branch, as the commits pass through it.
+class ReplayedGate : public BaselineSource {
  public:
-  Gated(const Series& series, const Policy& policy)
-      : series_(&series), values_(ValuesOf(series)), steps_(FindSteps(values_)) {
-    const Labels& labels = series.points.back().labels;
-    limits_ = policy.LimitsFor(series.test, series.metric, labels);
-    for (const Policy::Accept& accept : policy.accepts) {
-      if (accept.subject.Matches(series.test, series.metric, labels)) accepts_.push_back(&accept);
+  ReplayedGate(const CheckOptions& options, ReplayAgainst against)
+      : options_(options), against_(against) {}
+
+  // Calls `visit` with each verdict and the point that it is about: for a missing test, its last.
+  template <typename Visitor>
+  void CheckCommit(const std::vector<SeriesPoint>& points, Visitor visit) {
+    std::vector<Result> run;
+    std::set<std::string> suites;
+    current_.clear();
+    for (const SeriesPoint& at : points) {
+      run.push_back(ResultAt(at));
+      suites.insert(at.series->suite);
+      current_[{at.series->test, at.series->metric, at.point().labels.bytes()}] = at.series;
     }
+    for (const std::string& suite : suites) {
+      run.push_back({.test = NewMarkerId(), .scope = std::make_shared<Scope>(Scope{suite})});
+    }
+    std::vector<Result> checked = Check(std::move(run), *this, options_).results;
+    for (size_t i = 0; i < checked.size() && !previous_.empty(); ++i) {
+      for (const Metric& metric : checked[i].metrics) {
+        visit(*metric.verdict, metric.measured()
+                                   ? points[i]
+                                   : previous_.find({checked[i].test, metric.name})->second);
+      }
+    }
+    if (against_ == ReplayAgainst::kPrevious) states_.clear();
+    previous_.clear();
+    for (size_t i = 0; i < points.size(); ++i) Remember(points[i], std::move(checked[i]));
   }
 
-  const Series& series() const { return *series_; }
-
-  bool IsJudged() const { return limits_.Gates(series_->better, series_->gated); }
-
-  Comparison At(size_t index, ReplayAgainst against) const {
-    Comparison comparison = limits_.Compare(series_->points[index - 1].runs,
-                                            series_->points[index].runs, series_->better);
-    if (against == ReplayAgainst::kPrevious) return comparison;
-    size_t begin = index - 1 - std::min(index - 1, kHistoryCommits);
-    for (const Step& step : steps_) {
-      if (step.index + kCommitsToReset <= index) begin = std::max(begin, step.index);
+  Baseline For(const std::string& test, const std::string& metric, const Labels& labels) override {
+    const auto series = current_.find({test, metric, labels.bytes()});
+    const auto known = series == current_.end() ? states_.end() : states_.find(series->second);
+    if (known == states_.end()) return {};
+    const SeriesState& state = known->second;
+    Baseline baseline{&state.latest, state.latest.metrics.data()};
+    const HistoryWindow window =
+        ChooseWindow(state.earlier, options_.policy.LimitsFor(test, metric, labels).fail / 100);
+    for (size_t i = window.history_begin; i + 1 < state.earlier.size(); ++i) {
+      baseline.history.push_back(state.earlier[i].value);
+      baseline.history_commits.push_back(state.commits[i]);
     }
-    comparison.history.assign(&values_[begin], &values_[index - 1]);
-    return comparison;
+    for (size_t i = window.reference_begin; i < window.reference_end; ++i) {
+      baseline.distant.push_back(state.earlier[i].value);
+    }
+    return baseline;
   }
 
-  Grade GradeOf(size_t index, const Evidence& evidence) const {
-    if (limits_.max && values_[index] > InUnit(*limits_.max)) return Grade::kFail;
-    if (limits_.min && values_[index] < InUnit(*limits_.min)) return Grade::kFail;
-    if (evidence.conclusion == Conclusion::kImproved ||
-        evidence.conclusion == Conclusion::kUnchanged || IsAccepted(index, evidence)) {
-      return Grade::kPass;
-    }
-    return evidence.conclusion == Conclusion::kLargeDrop ? Grade::kFail : Grade::kWarn;
+  std::vector<const Result*> All() const override {
+    std::vector<const Result*> all;
+    all.reserve(previous_.size());
+    for (const auto& [name, at] : previous_) all.push_back(&states_.at(at.series).latest);
+    return all;
   }
 
-  bool WorsenedNear(size_t index) const {
-    return std::ranges::any_of(steps_, [&](const Step& step) {
-      return Change{series_, step}.IsWorse() && index + kCommitsOfDoubt >= step.index &&
-             index <= step.index + kCommitsOfDoubt;
+ private:
+  struct SeriesState {
+    Result latest;  // with its verdict
+    std::vector<EarlierValue> earlier;
+    std::vector<uint64_t> commits;
+  };
+
+  void Remember(const SeriesPoint& at, Result checked) {
+    previous_.insert({{at.series->test, at.series->metric}, at});
+    SeriesState& state = states_[at.series];
+    checked.metrics.resize(1);
+    state.earlier.push_back(
+        {at.point().value, checked.metrics[0].verdict->finding == Finding::kAccepted,
+         !state.commits.empty() && !DifferingKeys(state.latest.labels, checked.labels).empty()});
+    state.commits.push_back(CommitKey(checked.labels));
+    state.latest = std::move(checked);
+    if (state.commits.size() <= kWindowCommits) return;
+    state.earlier.erase(state.earlier.begin());
+    state.commits.erase(state.commits.begin());
+  }
+
+  const CheckOptions& options_;
+  ReplayAgainst against_;
+  std::multimap<std::pair<std::string_view, std::string_view>, SeriesPoint> previous_;
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, const Series*>
+      current_;
+  std::unordered_map<const Series*, SeriesState> states_;
+};
+
+// The points of one commit, by the gate that judged them.
+using Merge = std::map<std::string, std::vector<SeriesPoint>>;
+
+std::vector<Merge> MergesOf(std::span<const Series> all) {
+  std::unordered_map<std::string, size_t> numbers;
+  std::vector<Merge> merges;
+  std::vector<Position> positions;
+  for (const Series& series : all) {
+    const std::string gate = series.project + '\0' + series.machine.ToString() + '\0' +
+                             std::string(series.labels.Get(label::kBranch));
+    for (size_t index = 0; index < series.points.size(); ++index) {
+      const Labels& labels = series.points[index].labels;
+      const std::string place(PlaceOf(labels));
+      const size_t number =
+          numbers.try_emplace(place.empty() ? std::to_string(index) : place, merges.size())
+              .first->second;
+      if (number == merges.size()) {
+        merges.emplace_back();
+        positions.push_back(PositionOf(labels));
+      }
+      merges[number][gate].push_back({&series, index});
+    }
+  }
+  std::vector<Merge> sorted;
+  sorted.reserve(merges.size());
+  for (const size_t number : OldestFirst(positions)) sorted.push_back(std::move(merges[number]));
+  return sorted;
+}
+
+class WorseSteps {
+ public:
+  bool IsNear(const SeriesPoint& at) {
+    const auto [entry, added] = steps_.try_emplace(at.series);
+    if (added) entry->second = FindSteps(ValuesOf(*at.series));
+    return std::ranges::any_of(entry->second, [&](const Step& step) {
+      return (step.change > 0) == (at.series->better == Better::kLower) &&
+             at.index + kCommitsOfDoubt >= step.index && at.index <= step.index + kCommitsOfDoubt;
     });
   }
 
  private:
-  // Not a number if the units do not convert, so that no comparison holds.
-  double InUnit(const Quantity& bound) const { return bound.In(series_->unit).value_or(NAN); }
-
-  bool IsAccepted(size_t index, const Evidence& evidence) const {
-    const double worse = series_->better == Better::kHigher ? -100 : 100;
-    return std::ranges::any_of(accepts_, [&](const Policy::Accept* accept) {
-      const double from = accept->from ? InUnit(*accept->from) : values_[index - 1];
-      const double held = worse * (values_[index - 1] - from) / std::abs(from);
-      return !accept->IsHeldAt(held, limits_) && worse * evidence.change <= accept->up_to;
-    });
-  }
-
-  const Series* series_;
-  std::vector<double> values_;
-  std::vector<Step> steps_;
-  Limits limits_;
-  std::vector<const Policy::Accept*> accepts_;
+  std::unordered_map<const Series*, std::vector<Step>> steps_;
 };
-
-struct Measured {
-  const Gated* gated;
-  size_t index;
-};
-
-struct Merge {
-  size_t order = 0;
-  std::map<std::string_view, std::vector<Measured>> by_machine;  // Each runs a gate of its own.
-};
-
-std::vector<Merge> GatherMerges(std::span<const Gated> all) {
-  std::map<std::string, Merge> by_place;
-  for (const Gated& gated : all) {
-    const Series& series = gated.series();
-    for (size_t index = 1; index < series.points.size(); ++index) {
-      const std::string place = PlaceOf(series.points[index]);
-      Merge& merge = by_place[place.empty() ? std::to_string(index) : place];
-      merge.order = std::max(merge.order, index);
-      if (gated.IsJudged()) merge.by_machine[series.labels.bytes()].push_back({&gated, index});
-    }
-  }
-  std::vector<Merge> merges;
-  merges.reserve(by_place.size());
-  for (auto& [place, merge] : by_place) merges.push_back(std::move(merge));
-  std::ranges::stable_sort(merges, {}, &Merge::order);
-  return merges;
-}
-
-void AddFailure(const Measured& failed, double change, Blocked& blocked) {
-  blocked.at_step = blocked.at_step || failed.gated->WorsenedNear(failed.index);
-  if (blocked.failures++ > 0 && std::abs(change) <= std::abs(blocked.change)) return;
-  blocked.series = &failed.gated->series();
-  blocked.point = &blocked.series->points[failed.index];
-  blocked.change = change;
-}
-
-void ReplayMerge(const Merge& merge, ReplayAgainst against, Replay& replay) {
-  Blocked blocked;
-  bool warned = false;
-  for (const auto& [machine, measured] : merge.by_machine) {
-    std::vector<Comparison> suite;
-    suite.reserve(measured.size());
-    for (const auto& [gated, index] : measured) suite.push_back(gated->At(index, against));
-    const std::vector<Evidence> evidence = Weigh(suite);
-    for (size_t i = 0; i < measured.size(); ++i) {
-      const Grade grade = measured[i].gated->GradeOf(measured[i].index, evidence[i]);
-      warned = warned || grade == Grade::kWarn;
-      if (grade == Grade::kFail) AddFailure(measured[i], 100 * evidence[i].change, blocked);
-    }
-  }
-  ++replay.merges;
-  if (blocked.failures > 0) {
-    replay.blocked.push_back(blocked);
-  } else if (warned) {
-    ++replay.warned;
-  }
-}
 
 }  // namespace
 
 size_t Replay::FalseAlarms() const {
-  return static_cast<size_t>(std::ranges::count(blocked, false, &Blocked::at_step));
+  return std::ranges::count_if(
+      blocked, [](const Blocked& one) { return !one.at_step && one.finding != Finding::kMissing; });
 }
 
 Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, ReplayAgainst against) {
-  std::vector<Gated> all;
-  for (const Series& one : series) {
-    if (one.points.size() > 1) all.emplace_back(one, policy);
-  }
+  const CheckOptions options{.policy = policy, .allow_no_baseline = true};
+  std::map<std::string, ReplayedGate> gates;
+  WorseSteps steps;
   Replay replay;
-  for (const Merge& merge : GatherMerges(all)) ReplayMerge(merge, against, replay);
+  for (const Merge& merge : MergesOf(series)) {
+    Blocked blocked;
+    std::optional<Grade> worst;
+    for (const auto& [key, points] : merge) {
+      const Point& commit = points[0].point();
+      ReplayedGate& gate = gates.try_emplace(key, options, against).first->second;
+      gate.CheckCommit(points, [&](const Verdict& verdict, const SeriesPoint& at) {
+        worst = std::max(worst.value_or(Grade::kPass), verdict.grade);
+        if (verdict.grade != Grade::kFail) return;
+        const double change = verdict.change.value_or(0);
+        blocked.at_step = blocked.at_step || (verdict.change && steps.IsNear(at));
+        if (blocked.failures++ > 0 && std::abs(change) <= std::abs(blocked.change)) return;
+        blocked = {at.series, &commit, verdict.finding, change, blocked.failures, blocked.at_step};
+      });
+    }
+    replay.merges += worst ? 1 : 0;
+    replay.warned += worst == Grade::kWarn ? 1 : 0;
+    if (worst == Grade::kFail) replay.blocked.push_back(blocked);
+  }
   return replay;
 }
 

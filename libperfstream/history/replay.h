@@ -1,4 +1,7 @@
 // What a policy would have done to the merges of the past.
+//
+// Each commit is handed to the real gate, with the baseline and the window of history that
+// perfstream-check would have been given, so nothing here knows a rule of the policy.
 
 #pragma once
 
@@ -19,7 +22,8 @@ enum class ReplayAgainst {
 struct Blocked {
   const Series* series = nullptr;  // Of those that failed, the one that changed most.
   const Point* point = nullptr;
-  double change = 0;  // In percent.
+  Finding finding = Finding::kRegressed;
+  double change = 0;  // In percent, and 0 where nothing was compared.
   size_t failures = 0;
   bool at_step = false;  // One of them really stepped for the worse here, so it was no false alarm.
 };
@@ -32,8 +36,8 @@ struct Replay {
   size_t FalseAlarms() const;
 };
 
-// Every point but a series' first counts as a merge, and those of one commit as the same merge.
-// Limits, budgets and accepted slowdowns apply; missing tests do not show in series.
+// Every commit but a machine's first counts as a merge. Each is checked against commits that were
+// checked in their turn, so an accepted slowdown is spent once it has been used.
 Replay ReplayPolicy(std::span<const Series> series, const Policy& policy, ReplayAgainst against);
 
 }  // namespace perfstream

@@ -159,9 +159,9 @@ struct SeriesBuilder::State {
     for (;; key += '\0') {
       const auto [entry, added] = index.try_emplace(key, drafts.size());
       if (added) {
-        drafts.push_back(
-            {{test, metric.name, metric.unit, metric.better, metric.gated, place.machine},
-             policy.LimitsFor(test, metric.name, place.labels).statistic});
+        drafts.push_back({{test, metric.name, metric.unit, metric.better, metric.gated,
+                           place.machine, "", 0, "", place.machine},
+                          policy.LimitsFor(test, metric.name, place.labels).statistic});
       }
       if (ConversionFactor(metric.unit, drafts[entry->second].series.unit))
         return drafts[entry->second];

@@ -23,6 +23,10 @@ struct Series {
   std::string unit;
   Better better = Better::kLower;
   bool gated = true;
+  Labels machine;         // of every point
+  std::string suite;      // empty if it is unknown
+  double resolution = 0;  // the coarsest that any of its results gave
+  std::string project;    // see RepositoryRule::Of
   // The machine, and whatever else parts it from a series measured beside it: two LLVM versions on
   // the same commits are two series, but an upgrade from one to the other is one.
   Labels labels;

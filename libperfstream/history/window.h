@@ -14,6 +14,9 @@
 
 namespace perfstream {
 
+// The window is chosen from so many of the latest commits, the baseline's among them.
+constexpr size_t kWindowCommits = 101;
+
 struct EarlierValue {
   double value = 0;
   bool accepted = false;      // The policy accepted it as an intended slowdown.

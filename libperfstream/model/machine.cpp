@@ -17,4 +17,10 @@ Labels MachineRule::Of(const Labels& labels) const {
   return Labels(std::move(machine));
 }
 
+const Labels& MachineCache::Of(const Labels& labels) {
+  const auto [entry, added] = machines_.try_emplace(std::string(labels.bytes()));
+  if (added) entry->second = rule_.Of(labels);
+  return entry->second;
+}
+
 }  // namespace perfstream

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/labels.h"
@@ -18,6 +19,17 @@ struct MachineRule {
   std::vector<std::string> KeysFor(const Labels& labels) const;
   // The result's labels under those keys.
   Labels Of(const Labels& labels) const;
+};
+
+// Remembers the answers, since thousands of results share a few sets of labels.
+class MachineCache {
+ public:
+  explicit MachineCache(const MachineRule& rule) : rule_(rule) {}
+  const Labels& Of(const Labels& labels);
+
+ private:
+  const MachineRule& rule_;
+  std::unordered_map<std::string, Labels> machines_;
 };
 
 }  // namespace perfstream

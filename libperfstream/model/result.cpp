@@ -142,22 +142,6 @@ void AttachText(Result& result, std::string name, std::string_view text) {
       {std::move(name), std::string(subunit::kTextMimeType), ValidUtf8(text)});
 }
 
-std::string VerdictText(const Result& result) {
-  std::string text;
-  for (const Metric& metric : result.metrics) {
-    if (!metric.verdict || metric.verdict->grade == Grade::kPass) continue;
-    const Verdict& verdict = *metric.verdict;
-    text += fmt::format("{}: {}: {}\n", Name(verdict.grade), metric.name, verdict.reason);
-    if (!verdict.remedy.empty()) {
-      text += "If this is intended, add to the policy:\n\n" + verdict.remedy + "\n";
-    }
-  }
-  for (const Doubt& doubt : result.doubts) {
-    if (doubt.is_warning) text += fmt::format("warn: {}\n", doubt.text);
-  }
-  return text;
-}
-
 std::string FailureText(const Result& result) {
   std::string text = result.reason;
   for (const subunit::Attachment& attachment : result.envelope.attachments) {

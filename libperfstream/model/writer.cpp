@@ -7,6 +7,7 @@
 #include "model/attachments.h"
 #include "model/codec.h"
 #include "model/stream.h"
+#include "model/verdict_text.h"
 
 namespace perfstream {
 namespace {

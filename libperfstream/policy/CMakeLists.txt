@@ -1,1 +1,1 @@
-perfstream_library(policy USES model stats config)
+perfstream_library(policy USES model config)

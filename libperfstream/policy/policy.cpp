@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
-#include "model/selection.h"
 
 namespace perfstream {
 namespace {
@@ -83,25 +82,6 @@ void Apply(const Policy::Rule& rule, Limits& limits) {
 
 }  // namespace
 
-bool Subject::Matches(std::string_view test, std::string_view metric,
-                      const Labels& of_result) const {
-  return (tests.empty() || AnyGlobMatches(tests, test)) &&
-         (metrics.empty() || AnyGlobMatches(metrics, metric)) && LabelsMatch(labels, of_result);
-}
-
-Comparison Limits::Compare(std::vector<double> baseline, std::vector<double> candidate,
-                           Better better) const {
-  return {.baseline = std::move(baseline),
-          .candidate = std::move(candidate),
-          .higher_is_better = better == Better::kHigher,
-          .warn_limit = warn / 100,
-          .fail_limit = fail / 100};
-}
-
-bool Policy::Accept::IsHeldAt(double worsening, const Limits& limits) const {
-  return worsening > std::min(limits.fail, up_to / 2);
-}
-
 Policy Policy::Load(const std::string& path) { return From(TomlTable::Load(path)); }
 
 Policy Policy::From(const TomlTable& file) {
@@ -119,36 +99,41 @@ Policy Policy::From(const TomlTable& file) {
   for (const TomlTable& table : file.Tables("accept")) policy.accepts.push_back(ReadAccept(table));
   for (const TomlTable& table : file.Tables("renamed")) {
     table.AllowOnly({"from", "to"});
-    policy.renames.push_back({table.RequiredString("from"), table.RequiredString("to")});
+    const std::string from = table.RequiredString("from");
+    policy.renames.emplace(from, Rename{policy.renames.size(), table.RequiredString("to")});
   }
   for (const TomlTable& table : file.Tables("removed")) {
     table.AllowOnly({"test", "metric", "labels", "reason"});
-    policy.removed.push_back(ReadSubjectWithTest(table));
+    policy.removed.push_back({ReadSubjectWithTest(table)});
   }
   return policy;
 }
 
-Limits Policy::LimitsFor(std::string_view test, std::string_view metric,
-                         const Labels& labels) const {
+Limits Policy::LimitsFor(std::string_view test, std::string_view metric, const Labels& labels,
+                         std::string_view former_test) const {
   Limits limits = defaults;
-  for (const Rule& rule : rules) {
-    if (rule.subject.Matches(test, metric, labels)) Apply(rule, limits);
-  }
+  for (const Rule* rule : rules.For({test, metric, labels, former_test})) Apply(*rule, limits);
   limits.warn = std::min(limits.warn, limits.fail);
   return limits;
 }
 
 std::string Policy::CurrentName(std::string test) const {
-  for (const Rename& rename : renames) {
-    const bool family = test.starts_with(rename.from) && test[rename.from.size()] == '(';
-    if (test == rename.from || family) test.replace(0, rename.from.size(), rename.to);
+  for (size_t done = 0; !renames.empty();) {
+    // A rename names the whole id, or what stands before one of its parentheses.
+    const std::pair<const std::string, Rename>* next = nullptr;
+    for (size_t end = 1; end <= test.size(); ++end) {
+      if (end < test.size() && test[end] != '(') continue;
+      const auto [first, last] = renames.equal_range(std::string_view(test).substr(0, end));
+      for (auto one = first; one != last; ++one) {
+        const size_t number = one->second.number;
+        if (number >= done && (!next || number < next->second.number)) next = &*one;
+      }
+    }
+    if (!next) break;
+    test.replace(0, next->first.size(), next->second.to);
+    done = next->second.number + 1;
   }
   return test;
-}
-
-bool Policy::IsRemoved(std::string_view test, std::string_view metric, const Labels& labels) const {
-  return std::any_of(removed.begin(), removed.end(),
-                     [&](const Subject& subject) { return subject.Matches(test, metric, labels); });
 }
 
 }  // namespace perfstream

@@ -10,20 +10,11 @@
 #include "model/result.h"
 #include "model/runs.h"
 #include "model/units.h"
-#include "stats/evidence.h"
+#include "policy/subject.h"
 
 namespace perfstream {
 
 class TomlTable;
-
-// What an entry of the policy applies to.
-struct Subject {
-  std::vector<std::string> tests;  // globs; none means all
-  std::vector<std::string> metrics;
-  std::vector<Label> labels;
-
-  bool Matches(std::string_view test, std::string_view metric, const Labels& of_result) const;
-};
 
 // What applies to one metric of one result.
 struct Limits {
@@ -39,8 +30,6 @@ struct Limits {
   bool Gates(Better better, bool meant) const {
     return better != Better::kNeither && gate.value_or(meant);
   }
-  Comparison Compare(std::vector<double> baseline, std::vector<double> candidate,
-                     Better better) const;
 };
 
 struct Policy {
@@ -59,30 +48,30 @@ struct Policy {
     double up_to = 0;
     std::string reason;
     std::optional<Quantity> from;  // the baseline that it was written against
-
-    // Whether a baseline that is so many percent worse than `from` has the slowdown in it.
-    bool IsHeldAt(double worsening, const Limits& limits) const;
+  };
+  struct Removal {
+    Subject subject;
   };
   struct Rename {
-    std::string from;
+    size_t number;  // Renames apply in the file's order.
     std::string to;
   };
 
   Limits defaults;
   MachineRule machine;
   RepositoryRule repository;
-  std::vector<Rule> rules;
-  std::vector<Accept> accepts;
-  std::vector<Rename> renames;
-  std::vector<Subject> removed;
+  EntryList<Rule> rules;
+  EntryList<Accept> accepts;
+  EntryList<Removal> removed;
+  std::multimap<std::string, Rename, std::less<>> renames;  // by the old name
 
   static Policy Load(const std::string& path);
   static Policy From(const TomlTable& file);
 
-  Limits LimitsFor(std::string_view test, std::string_view metric, const Labels& labels) const;
+  Limits LimitsFor(std::string_view test, std::string_view metric, const Labels& labels,
+                   std::string_view former_test = {}) const;
   // What a test is called today.
   std::string CurrentName(std::string test) const;
-  bool IsRemoved(std::string_view test, std::string_view metric, const Labels& labels) const;
 };
 
 }  // namespace perfstream

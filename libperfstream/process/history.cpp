@@ -6,14 +6,17 @@
 
 namespace perfstream {
 
-Captured AskHistory(const std::string& db, std::vector<std::string> options,
-                    std::string_view input) {
+std::vector<std::string> HistoryCommand(const std::string& db, std::vector<std::string> options) {
   options.insert(options.begin(), "perfstream-history");
   if (!FindProgram(options[0]))
     throw Error("--db needs perfstream-history, which is not installed");
   // Not as an option, since the address may hold a password and anybody can list those.
   if (!db.empty()) setenv("PERFSTREAM_DB", db.c_str(), 1);
-  return Capture(options, input);
+  return options;
+}
+
+Captured AskHistory(const std::string& db, std::vector<std::string> options) {
+  return Capture(HistoryCommand(db, std::move(options)));
 }
 
 }  // namespace perfstream

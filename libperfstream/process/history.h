@@ -6,7 +6,9 @@
 namespace perfstream {
 
 // An empty `db` stands for $PERFSTREAM_DB. Throws if the program is not installed.
-Captured AskHistory(const std::string& db, std::vector<std::string> options,
-                    std::string_view input = {});
+std::vector<std::string> HistoryCommand(const std::string& db, std::vector<std::string> options);
+
+// Runs that command to its end.
+Captured AskHistory(const std::string& db, std::vector<std::string> options);
 
 }  // namespace perfstream

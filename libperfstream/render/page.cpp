@@ -95,7 +95,7 @@ void AddContext(const std::vector<Row>& rows, Page& page) {
   std::set<std::string> seen;
   for (const Row& row : rows) {
     if (!row.verdict || !row.verdict->change || seen.size() >= kMaxBaselineLines) continue;
-    const std::string baseline = DescribeBaseline(row.verdict->baseline_labels, row.result->labels);
+    const std::string baseline = DescribeBaseline(*row.verdict, row.result->labels);
     if (seen.insert(baseline).second) page.Paragraph(baseline, Tone::kFaint);
   }
 }
@@ -107,8 +107,7 @@ std::string Note(const Row& row, const std::vector<std::string>& keys) {
   if (!row.verdict)
     return fmt::format("{}: {}", name, reason.empty() ? Name(row.result->status) : reason);
   // The baseline is described once, above the table.
-  const std::string baseline =
-      "; " + DescribeBaseline(row.verdict->baseline_labels, row.result->labels);
+  const std::string baseline = "; " + DescribeBaseline(*row.verdict, row.result->labels);
   if (reason.ends_with(baseline)) reason.resize(reason.size() - baseline.size());
   return fmt::format("{} {}: {}", name, row.metric->name, reason);
 }

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/error.h"
+#include "baseline/stream/compare.h"
 #include "formats/plain/result_json.h"
-#include "gate/check.h"
 #include "model/parts.h"
 #include "render/junit.h"
 #include "render/layouts.h"
@@ -50,7 +50,7 @@ Outcome Table::Finish() {
   std::vector<Result> results = merger_.Finish();
   for (const Result& result : results) outcome.Add(result);
   const bool unjudged = options_.format != Format::kJunit && AwaitsComparison(results);
-  if (unjudged) results = Check(std::move(results), {}, {.allow_no_baseline = true});
+  if (unjudged) results = CheckAgainst(std::move(results), {}, {.allow_no_baseline = true}).results;
   std::vector<Row> rows = RowsOf(results);
   for (Row& row : rows) row.judged = !unjudged;
 

@@ -250,8 +250,7 @@ std::string GraphJson(Store& store, const Policy& policy, const std::string& tes
   SeriesBuilder builder(policy);
   SampleSpreads spreads;
   std::vector<std::string> names{GlobEscape(test)};
-  for (const Policy::Rename& rename : policy.renames)
-    names.push_back(GlobEscape(rename.from) + "*");
+  for (const auto& [from, rename] : policy.renames) names.push_back(GlobEscape(from) + "*");
   store.Read({.tests = names, .pull_requests = HistoryQuery::PullRequests::kNone, .last = last},
              [&](const Result& result) {
                if (policy.CurrentName(result.test) != test) return;

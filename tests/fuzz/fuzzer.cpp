@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "baseline/stream/compare.h"
 #include "formats/detect/any_json.h"
 #include "formats/detect/recognize.h"
 #include "formats/log/log_rules.h"
@@ -24,7 +25,6 @@
 #include "formats/tools/jmh.h"
 #include "formats/tools/junit.h"
 #include "formats/tools/pytest_benchmark.h"
-#include "gate/check.h"
 #include "generator/project.h"
 #include "harness/suite.h"
 #include "model/attachments.h"
@@ -98,7 +98,7 @@ void ReadPackets(std::string bytes) {
 void Judge(const std::string& bytes) {
   ResultReader reader(Input::FromBytes(bytes, "input"));
   std::vector<Result> results = ReadMerged(reader);
-  const std::vector<Result> checked = Check(results, results, {});
+  const std::vector<Result> checked = CheckAgainst(results, results, {}).results;
   results.insert(results.end(), checked.begin(), checked.end());
   for (const Format format : {Format::kText, Format::kCsv, Format::kJson, Format::kJunit}) {
     Output output = Output::ToMemory();

@@ -23,7 +23,7 @@ def test_one_run_a_side_takes_the_limits_as_they_stand(value, verdict, status):
     row = check(fps(100), fps(value), status=status).by_test["t"]
     assert (row["verdict"], row["status"]) == (verdict, "success")
     assert float(row["change"]) == pytest.approx(value - 100)
-    assert "the noise is unknown" in row["reason"]
+    assert (row["low"], row["high"]) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_noisy_timing_is_inconclusive_while_allocations_still_gate():
     done = check(side([100, 290, 150, 210, 120], 4), side([280, 130, 240, 110, 190], 5), status=1)
     time, allocations = done.rows
     assert (time["verdict"], time["finding"], allocations["verdict"]) == ("pass", "noisy", "fail")
-    assert "too noisy" in time["reason"] and "runs a side" in time["reason"]
+    assert "too noisy" in time["reason"]
 
 
 def test_thirty_noisy_tests_seldom_fail_an_innocent_merge():

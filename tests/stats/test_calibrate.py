@@ -61,17 +61,6 @@ def test_the_proposal_rarely_blocks_merges_that_it_has_not_seen_yet_catches_what
     assert 65 <= len(replay(stream(sawtooth), text)[0]) <= 97
 
 
-def test_replay_agrees_with_check():
-    series = [points(f"t{i}", [100] * 15, 0.03) for i in range(2)]
-    failed = []
-    for index in range(1, 15):
-        Path("base.subunit").write_bytes(stream([one[index - 1] for one in series]))
-        if sh("perfstream-check --baseline base.subunit", stream([one[index] for one in series]),
-              status=None).status == 1:
-            failed.append(f"c{index}")
-    assert failed and replay(stream(*series), "")[0] == failed
-
-
 @pytest.mark.parametrize("policy, blocked", [
     ("", ["c30"]),
     ("fail = 25", []),

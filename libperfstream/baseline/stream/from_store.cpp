@@ -1,57 +1,48 @@
 #include "baseline/stream/from_store.h"
 
-#include <map>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "base/error.h"
-#include "base/files.h"
-#include "config/toml.h"
-#include "model/merge.h"
 #include "model/stream.h"
-#include "process/git.h"
+#include "process/child.h"
 #include "process/history.h"
 
 namespace perfstream {
 
-std::vector<Result> BaselineFromStore(const std::vector<Result>& candidates,
-                                      const StoreRequest& request) {
-  Output stream = Output::ToMemory();
-  ResultWriter writer(&stream);
-  for (const Result& result : candidates) {
+std::vector<Doubt> AddStoredBaseline(const std::vector<Result>& run, const StoreRequest& request,
+                                     StreamBaseline& baseline) {
+  if (std::ranges::none_of(run, &Result::IsTest)) return {};
+  // Unlike a pipe, a file takes all of the run whether or not the child lives to read it.
+  const int file = memfd_create("run", MFD_CLOEXEC);
+  if (file < 0) throw SystemError("cannot hand the run to perfstream-history");
+  Output output = Output::ToDescriptor(file, "the input of perfstream-history");
+  ResultWriter writer(&output);
+  for (const Result& result : run) {
     if (!result.IsError()) writer.Write(result);
   }
   writer.Finish();
-  if (writer.outcome().tests == 0) return {};
+  lseek(file, 0, SEEK_SET);
 
   std::vector<std::string> options{"--baseline-for", "-"};
   if (!request.policy_file.empty()) options.push_back("--policy=" + request.policy_file);
   if (!request.against.empty()) options.push_back("--against=" + request.against);
-  Captured answer = AskHistory(request.db, options, stream.buffer());
-  WriteStandardError(answer.errors);
-
-  ResultReader in(Input::FromBytes(std::move(answer.output), "perfstream-history"));
+  Child child({.arguments = HistoryCommand(request.db, options),
+               .input = Redirect::Descriptor(file),
+               .output = Redirect::Pipe()});
+  ResultReader in(child.TakeOutput());
   in.AllowEmpty();
-  std::vector<Result> baseline = ReadMerged(in);
-  if (answer.status != 0 && !in.outcome().broken) {
-    baseline.push_back(
-        ErrorTest(fmt::format("perfstream-history ended with status {}", answer.status)));
+  std::vector<Doubt> doubts;
+  for (Result result; in.Next(result);) {
+    baseline.Add(result);
+    doubts.insert(doubts.end(), result.doubts.begin(), result.doubts.end());
   }
-  return baseline;
-}
-
-std::function<const Policy*(std::string_view)> PolicyHistory(const std::string& policy_file) {
-  return [git = Repository(DirectoryOf(policy_file)),
-          file = policy_file.substr(policy_file.rfind('/') + 1),
-          known = std::map<std::string, std::optional<Policy>>()](std::string_view commit) mutable {
-    const auto [entry, added] = known.try_emplace(std::string(commit));
-    const std::optional<std::string> text =
-        added ? git.Try({"show", "--end-of-options", entry->first + ":./" + file}) : std::nullopt;
-    try {
-      if (text) entry->second = Policy::From(TomlTable::Parse(*text, file));
-    } catch (const Error&) {
-      // A policy that was broken then accepted nothing.
-    }
-    return entry->second ? &*entry->second : nullptr;
-  };
+  if (const Exit exit = child.Reap(); exit.status != 0 && !in.outcome().broken) {
+    baseline.Add(ErrorTest("perfstream-history " + exit.Describe()));
+  }
+  return doubts;
 }
 
 }  // namespace perfstream

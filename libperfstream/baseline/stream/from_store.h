@@ -1,12 +1,10 @@
-// Where the gate's baseline comes from, beside a file.
+// Asks perfstream-history for a baseline, so that the gate need not load the database libraries.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "model/result.h"
-#include "policy/policy.h"
+#include "baseline/stream/stream_baseline.h"
 
 namespace perfstream {
 
@@ -16,11 +14,8 @@ struct StoreRequest {
   std::string against;
 };
 
-// Asks perfstream-history, so that the gate need not load the database libraries.
-std::vector<Result> BaselineFromStore(const std::vector<Result>& candidates,
-                                      const StoreRequest& request);
-
-// For CheckOptions::policy_at: asks the git repository that holds the file.
-std::function<const Policy*(std::string_view commit)> PolicyHistory(const std::string& policy_file);
+// Returns the doubts that perfstream-history had, and has printed.
+std::vector<Doubt> AddStoredBaseline(const std::vector<Result>& run, const StoreRequest& request,
+                                     StreamBaseline& baseline);
 
 }  // namespace perfstream

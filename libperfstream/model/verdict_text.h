@@ -1,0 +1,22 @@
+// A verdict in words, as the stream carries it for stock tools and as the tables show it.
+#pragma once
+
+#include <string>
+
+#include "model/result.h"
+
+namespace perfstream {
+
+// The first ten digits of a commit's hash. Any other name stays whole.
+std::string_view ShortCommit(std::string_view commit);
+
+// "llvm was '19', is '20'", for each label of the configuration that differs.
+std::string DescribeDifferences(const Labels& baseline, const Labels& candidate);
+
+// "baseline: 1a2b3c4d on main, 3 days old; llvm was '19', is '20'", or as much as is known.
+std::string DescribeBaseline(const Verdict& verdict, const Labels& candidate);
+
+// The verdicts that warn or fail, with their remedies, and the doubts that warn.
+std::string VerdictText(const Result& result);
+
+}  // namespace perfstream
