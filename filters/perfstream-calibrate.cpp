@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "history/read_series.h"
+#include "history/series.h"
 #include "render/calibration.h"
 
 using namespace perfstream;
@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
 
   return command.Run([&] {
     ResultReader in = command.OpenInput();
-    const std::vector<Series> series = ReadSeries(in, policy.value_or(Policy()));
+    const std::vector<Series> series = ReadSeries(in, policy.value_or(Policy()), command.doubts());
     StandardOutput().Write(policy ? RenderReplay(series, *policy, Screen::OfStandardOutput())
                                   : ProposePolicy(series));
     return in.outcome().broken ? kExitError : kExitFine;

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "history/read_series.h"
+#include "history/series.h"
 #include "render/changes_table.h"
 
 using namespace perfstream;
@@ -12,11 +12,12 @@ int main(int argc, char** argv) {
   Format format = Format::kText;
   Policy policy;
   command.Choice("format", "text|markdown|csv|json", format, "the output's form (default text)");
-  command.Option("policy", "FILE", policy, "follow this policy's match labels and renamed tests");
+  command.Option("policy", "FILE", policy,
+                 "follow this policy's machines, repositories, statistics and renames");
 
   return command.Run([&] {
     ResultReader in = command.OpenInput();
-    const std::vector<Series> series = ReadSeries(in, policy);
+    const std::vector<Series> series = ReadSeries(in, policy, command.doubts());
     StandardOutput().Write(RenderChanges(series, format, Screen::OfStandardOutput()));
     return in.outcome().broken ? kExitError : kExitFine;
   });

@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
       merger.Add(result);
     }
     const std::vector<Result> results = merger.Finish();
-    WriteReport(results, series.Finish(), directory);
+    WriteReport(results, series.Finish(command.doubts()), directory);
 
     Outcome outcome = in.outcome();
     for (const Result& result : results) outcome.Add(result);  // merging can fail too

@@ -14,32 +14,30 @@
 namespace perfstream {
 
 // A label of the configuration that changed with a step, and so may be its cause.
-struct Suspect {
+struct LabelChange {
   std::string key;
   std::string before;  // Empty where the label was absent.
   std::string after;
-  bool operator==(const Suspect&) const = default;
 };
 
 struct Change {
   const Series* series = nullptr;
   Step step;
-  std::vector<Suspect> suspects;
+  std::vector<LabelChange> label_changes;
 
   // The cause lies after the first of these points, and no later than the second.
-  const Point& before() const { return series->points[step.index - 1]; }
+  const Point& before() const { return series->points[step.index - step.length]; }
   const Point& after() const { return series->points[step.index]; }
   // How many commits that leaves, if their depths are known.
   std::optional<int64_t> Commits() const;
   bool IsWorse() const;
-  bool IsBetter() const;  // A metric without a direction is neither.
+  bool IsBetter() const { return series->better != Better::kNeither && !IsWorse(); }
 };
 
 // Series that moved at the same place, the largest change first. Never empty.
 using ChangeGroup = std::vector<Change>;
 
-// The changes point into `series`. Those of one series come oldest first, and groups newest first.
-std::vector<Change> FindChanges(const Series& series);
+// Newest first. The changes point into `series`.
 std::vector<ChangeGroup> FindChangeGroups(std::span<const Series> series);
 
 std::vector<double> ValuesOf(const Series& series);

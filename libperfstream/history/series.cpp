@@ -1,114 +1,149 @@
+// A history may hold millions of results, in any order, and which series a result belongs to is
+// known only at the end: a label parts two series only if it differs within one commit. So results
+// are gathered by test, metric and machine, at a few dozen bytes each, and parted in Finish.
+//
+// Passing them through a Merger would have been simpler, but that keeps every result whole. Even
+// their samples are too many, so when a series moves on to another commit, the runs of the last
+// give up large sets of samples for their values. A part of such a run that comes later still is
+// pooled with that value instead of with its samples, and a note says so.
+
 #include "history/series.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
-#include "base/clock.h"
-#include "base/number.h"
+#include "base/error.h"
 #include "base/summary.h"
 #include "model/order.h"
 #include "model/parts.h"
-#include "model/units.h"
+#include "model/run_group.h"
+#include "model/stream.h"
 
 namespace perfstream {
 namespace {
 
-// What is known of one set of labels, worked out once for all the series that share it.
-struct Place {
+constexpr size_t kSamplesKeptPerResult = 8;
+
+// What follows from one set of labels, worked out once for all the results that share it.
+struct LabelFacts {
   Labels labels;
   Labels machine;
+  std::string project;
   Position position;
-  std::string moment;  // the commit, or else the time
-  size_t point = 0;    // equal for places whose runs make one point
+  std::string_view place;
   bool has_commit = false;
-  bool left_out = false;
+  bool unmerged = false;
+  size_t point = 0;  // equal for the results that make one point
 };
 
-struct Entry {
-  const Place* place;
-  size_t run;
-  uint64_t ordinal;
-  double value;
-  size_t arrival;
+// One metric of one result.
+struct Measurement {
+  const LabelFacts* facts;
+  uint64_t run;           // differs between points
+  uint64_t identity;      // see IdentityOf
+  uint32_t first_sample;  // grows with the order of arrival
+  uint32_t sample_count;  // 0 if `first_sample` is the value of its whole run
 };
 
-using Entries = std::vector<Entry>;
+using Measurements = std::vector<Measurement>;
 
-struct Draft {
+// The measurements of one test and metric on one kind of machine, in order of arrival.
+struct Gathered {
   Series series;
-  Statistic statistic;
-  Entries entries;
+  Measurements measurements;
+  std::vector<double> samples;
+  size_t latest_commit = 0;  // where its measurements begin
 };
 
-// The keys in which two results of one moment differ, and the branch if there are several.
-std::set<std::string> PartingKeys(const Entries& entries) {
-  std::set<std::string> keys;
-  std::unordered_map<std::string_view, const Place*> first_at;
-  const Place* first = entries[0].place;
-  for (const Entry& entry : entries) {
-    const Place* place = entry.place;
-    if (place->labels.Get(label::kBranch) != first->labels.Get(label::kBranch)) {
-      keys.emplace(label::kBranch);
-    }
-    const Place* other = first_at.try_emplace(place->moment, place).first->second;
-    if (place->moment.empty() || other->point == place->point) continue;
-    for (const std::string& key : DifferingKeys(other->labels, place->labels)) {
-      keys.insert(key);
-    }
+std::vector<double> RunValues(std::span<const Measurement> measurements,
+                              const std::vector<double>& samples, Statistic statistic) {
+  const Measurement& first = measurements[0];
+  if (measurements.size() == 1 && first.sample_count <= 1) return {samples[first.first_sample]};
+  std::unordered_set<uint64_t> seen;
+  RunPool pool;
+  for (const auto& [facts, run, identity, begin, count] : measurements) {
+    if (identity != 0 && !seen.insert(identity).second) continue;
+    for (uint32_t i = 0; i < std::max(count, 1U); ++i) pool.Add(run, samples[begin + i]);
   }
+  return pool.Values(statistic).values;
+}
+
+// Replaces the samples of the latest commit's runs by their values, if they are many.
+void Condense(Gathered& gathered, const Policy& policy) {
+  auto& [series, all, samples, latest_commit] = gathered;
+  const std::span latest = std::span(all).subspan(std::exchange(latest_commit, all.size()));
+  const size_t begin = latest[0].first_sample;
+  if (samples.size() - begin <= kSamplesKeptPerResult * latest.size()) return;
+  std::unordered_map<uint64_t, Measurements> runs;
+  for (const Measurement& one : latest) runs[one.run].push_back(one);
+  std::vector<double> values;
+  for (Measurement& one : latest) {
+    Measurements& run = runs[one.run];
+    if (run[0].sample_count > 0) {
+      const Limits limits = policy.LimitsFor(series.test, series.metric, one.facts->labels);
+      values.push_back(RunValues(run, samples, limits.statistic)[0]);
+      run[0] = {.first_sample = static_cast<uint32_t>(begin + values.size() - 1)};
+    }
+    one = {one.facts, one.run, one.identity, run[0].first_sample, 0};
+  }
+  samples.resize(begin);
+  samples.insert(samples.end(), values.begin(), values.end());
+}
+
+// The keys in which two results of one commit differ, and the branch if there are several.
+std::set<std::string> PartingKeys(const Measurements& measurements) {
+  std::set<std::string> keys;
+  std::unordered_map<std::string_view, const LabelFacts*> first_at;
+  const std::string_view branch = measurements[0].facts->labels.Get(label::kBranch);
+  for (const Measurement& one : measurements) {
+    const LabelFacts& facts = *one.facts;
+    if (facts.labels.Get(label::kBranch) != branch) keys.emplace(label::kBranch);
+    const LabelFacts& other = *first_at.try_emplace(facts.place, &facts).first->second;
+    if (facts.place.empty() || other.point == facts.point) continue;
+    for (const std::string& key : DifferingKeys(other.labels, facts.labels)) keys.insert(key);
+  }
+  keys.erase(std::string(label::kRepository));
   return keys;
 }
 
-// `entries` are those of one point.
-std::vector<double> RunValues(std::span<Entry> entries) {
-  if (entries.size() == 1) return {entries[0].value};
-  std::map<size_t, std::map<uint64_t, double>> by_run;
-  for (const Entry& entry : entries) by_run[entry.run][entry.ordinal] = entry.value;
-  std::vector<double> runs;
-  for (const auto& [run, results] : by_run) {
-    std::vector<double> values;
-    for (const auto& [ordinal, value] : results) values.push_back(value);
-    runs.push_back(Median(values));
-  }
-  return runs;
+// Measurements without a repository go with the only project, where there is only one.
+std::map<std::string_view, Measurements> ByProject(Measurements all) {
+  std::map<std::string_view, Measurements> projects;
+  for (const Measurement& one : all) projects[one.facts->project].push_back(one);
+  if (projects.size() == 2 && projects.erase("") > 0) projects.begin()->second = std::move(all);
+  return projects;
 }
 
-std::vector<Point> PointsOf(Entries entries) {
-  const auto same_point = [](const Entry& a, const Entry& b) {
-    return a.place->point == b.place->point;
-  };
-  std::stable_sort(entries.begin(), entries.end(),
-                   [](const Entry& a, const Entry& b) { return a.place->point < b.place->point; });
+std::vector<Point> PointsOf(Measurements& all, const std::vector<double>& samples,
+                            Statistic statistic) {
+  const auto point_of = [](const Measurement& one) { return one.facts->point; };
+  std::ranges::stable_sort(all, {}, point_of);
   // With nothing to tell them apart, each run is a point.
-  const bool by_run =
-      entries[0].place->moment.empty() && same_point(entries.front(), entries.back());
-  std::vector<std::span<Entry>> groups;
-  for (auto first = entries.begin(), end = first; first != entries.end(); first = end) {
-    end = std::find_if(first, entries.end(), [&](const Entry& entry) {
-      return !same_point(*first, entry) || (by_run && entry.run != first->run);
+  const bool by_run = all[0].facts->place.empty() && point_of(all[0]) == point_of(all.back());
+  std::vector<std::span<const Measurement>> groups;
+  for (auto first = all.begin(), end = first; first != all.end(); first = end) {
+    end = std::find_if(first, all.end(), [&](const Measurement& one) {
+      return by_run ? one.run != first->run : point_of(one) != point_of(*first);
     });
     groups.emplace_back(first, end);
   }
-
-  size_t way = 0;
-  const auto lacks = [&](const Entry& entry) { return !entry.place->position.clocks[way]; };
-  while (way < Position::kClocks && std::any_of(entries.begin(), entries.end(), lacks)) ++way;
-  const auto rank = [&](std::span<Entry> group) {
-    return std::pair(way < Position::kClocks ? *group[0].place->position.clocks[way] : 0,
-                     group[0].arrival);
-  };
-  std::sort(groups.begin(), groups.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+  std::ranges::sort(groups, {}, [](auto group) { return group[0].first_sample; });
+  std::vector<Position> positions(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) positions[i] = groups[i][0].facts->position;
 
   std::vector<Point> points;
   points.reserve(groups.size());
-  for (const std::span<Entry> group : groups) {
-    Point& point = points.emplace_back(Point{group.back().place->labels, RunValues(group)});
-    point.value = Median(point.runs);
+  for (const size_t i : OldestFirst(positions)) {
+    std::vector<double> runs = RunValues(groups[i], samples, statistic);
+    std::erase_if(runs, [](double value) { return !std::isfinite(value); });
+    const double value = Median(runs);
+    if (!runs.empty()) points.push_back({groups[i].back().facts->labels, std::move(runs), value});
   }
   return points;
 }
@@ -117,61 +152,102 @@ std::vector<Point> PointsOf(Entries entries) {
 
 struct SeriesBuilder::State {
   Policy policy;
-  std::unordered_map<std::string, Place> places;
+  std::unordered_map<std::string_view, LabelFacts> facts_of_labels;
   std::unordered_map<std::string, size_t> points;
+  std::map<std::string, std::string_view, std::less<>> addresses;  // a spelling of each project
   std::unordered_map<std::string, size_t> index;
-  std::vector<Draft> drafts;
+  std::vector<Gathered> all;
   std::string key;
-  size_t arrivals = 0;
+  uint64_t results = 0;
 
-  const Place& PlaceFor(const Labels& labels) {
-    const auto [entry, added] = places.try_emplace(key.assign(labels.bytes()));
-    Place& place = entry->second;
-    if (!added) return place;
-    place = {labels, policy.machine.Of(labels), PositionOf(labels)};
-    place.has_commit = !labels.Get(label::kCommit).empty();
-    place.moment = PlaceOf(labels);
-    key.assign(place.moment).append(1, '\0').append(labels.WithoutRun().bytes());
-    place.point = points.try_emplace(key, points.size()).first->second;
-    place.left_out = IsUnmerged(labels);
-    return place;
+  const LabelFacts& FactsOf(const Labels& labels) {
+    const auto [entry, added] = facts_of_labels.try_emplace(labels.bytes());
+    LabelFacts& facts = entry->second;
+    if (!added) return facts;
+    facts = {labels,
+             policy.machine.Of(labels),
+             policy.repository.Of(labels),
+             PositionOf(labels),
+             PlaceOf(labels),
+             !labels.Get(label::kCommit).empty(),
+             IsUnmerged(labels)};
+    if (facts.unmerged) return facts;
+    if (!facts.project.empty()) addresses[facts.project] = labels.Get(label::kRepository);
+    key.assign(facts.place);
+    for (const auto& [name, value] : labels.all()) {
+      if (name != label::kRepository && !label::IsOfRun(name)) key += '\0' + name + '\0' + value;
+    }
+    facts.point = points.try_emplace(key, points.size()).first->second;
+    return facts;
   }
 
-  void Add(const Result& result) {
-    const Place& place = PlaceFor(result.labels);
-    if (place.left_out) return;
-    const std::string test = policy.CurrentName(result.test);
-    const size_t run = result.run.empty() ? arrivals : std::hash<std::string>()(result.run);
-    for (const Metric& metric : result.metrics) {
-      if (!metric.measured()) continue;
-      Draft& draft = DraftFor(test, metric, place);
-      const double value = ValueOf(metric, draft.statistic);
-      if (!std::isfinite(value)) continue;
-      const double factor = *ConversionFactor(metric.unit, draft.series.unit);
-      draft.entries.push_back({&place, run, result.ordinal, value * factor, arrivals++});
+  Gathered& GatheredFor(const std::string& test, const Metric& metric, const LabelFacts& facts) {
+    key.assign(test).append(1, '\0').append(metric.name).append(1, facts.has_commit ? '\0' : '\1');
+    // A unit that does not convert begins another series.
+    for (key += facts.machine.bytes();; key += '\0') {
+      const auto [entry, added] = index.try_emplace(key, all.size());
+      if (added) {
+        all.push_back(
+            {{test, metric.name, metric.unit, metric.better, metric.gated, facts.machine}});
+      }
+      Gathered& gathered = all[entry->second];
+      if (ConversionFactor(metric.unit, gathered.series.unit)) return gathered;
     }
   }
 
-  Draft& DraftFor(const std::string& test, const Metric& metric, const Place& place) {
-    key.assign(test).append(1, '\0').append(metric.name).append(1, place.has_commit ? '\0' : '\1');
-    key += place.machine.bytes();
-    // A unit that does not convert begins another series.
-    for (;; key += '\0') {
-      const auto [entry, added] = index.try_emplace(key, drafts.size());
-      if (added) {
-        drafts.push_back({{test, metric.name, metric.unit, metric.better, metric.gated,
-                           place.machine, "", 0, "", place.machine},
-                          policy.LimitsFor(test, metric.name, place.labels).statistic});
+  void Add(const Result& result) {
+    const LabelFacts& facts = FactsOf(result.labels);
+    if (facts.unmerged) return;
+    const std::string test = policy.CurrentName(result.test);
+    const uint64_t run = result.run.empty() ? ++results << 32 : RunPool::HashOf(result.run);
+    for (const Metric& metric : result.metrics) {
+      if (!metric.measured()) continue;
+      Gathered& gathered = GatheredFor(test, metric, facts);
+      auto& [series, measurements, samples, latest_commit] = gathered;
+      if (!measurements.empty() && measurements.back().facts->place != facts.place) {
+        Condense(gathered, policy);
       }
-      if (ConversionFactor(metric.unit, drafts[entry->second].series.unit))
-        return drafts[entry->second];
+      const double factor = *ConversionFactor(metric.unit, series.unit);
+      series.resolution = std::max(series.resolution, metric.resolution * factor);
+      series.suite = result.suite;
+      measurements.push_back({&facts, run + facts.point, IdentityOf(result, run),
+                              static_cast<uint32_t>(samples.size()),
+                              static_cast<uint32_t>(std::max<size_t>(metric.samples.size(), 1))});
+      for (const double sample : metric.samples) samples.push_back(sample * factor);
+      if (!metric.samples.empty()) continue;
+      const Limits limits = policy.LimitsFor(test, metric.name, facts.labels);
+      samples.push_back(ValueOf(metric, limits.statistic) * factor);
+    }
+  }
+
+  // Appends a series for each project and configuration.
+  void Part(Gathered gathered, std::vector<Series>& out) const {
+    for (const auto& [project, measurements] : ByProject(std::move(gathered.measurements))) {
+      const std::set<std::string> keys = PartingKeys(measurements);
+      std::map<std::string, Measurements> parts;
+      for (const Measurement& one : measurements) {
+        std::string values;
+        for (const std::string& name : keys) values.append(one.facts->labels.Get(name)) += '\0';
+        parts[values].push_back(one);
+      }
+      for (auto& [values, part] : parts) {
+        const Labels& labels = part.back().facts->labels;
+        Series series = gathered.series;
+        series.project = project;
+        series.labels = series.machine;
+        for (const auto& name : keys) series.labels = series.labels.With(name, labels.Get(name));
+        if (addresses.size() > 1 && !project.empty()) {
+          series.labels = series.labels.With(label::kRepository, addresses.find(project)->second);
+        }
+        series.statistic = policy.LimitsFor(series.test, series.metric, labels).statistic;
+        series.points = PointsOf(part, gathered.samples, series.statistic);
+        if (!series.points.empty()) out.push_back(std::move(series));
+      }
     }
   }
 };
 
-SeriesBuilder::SeriesBuilder(Policy policy) : state_(std::make_unique<State>()) {
-  state_->policy = std::move(policy);
-}
+SeriesBuilder::SeriesBuilder(Policy policy) : state_(new State{std::move(policy)}) {}
 
 SeriesBuilder::~SeriesBuilder() = default;
 
@@ -180,27 +256,22 @@ void SeriesBuilder::Add(const Result& result) {
   ForEachPart(result, [&](const Result& part) { state_->Add(part); });
 }
 
-std::vector<Series> SeriesBuilder::Finish() {
-  std::vector<Series> all;
-  for (Draft& draft : state_->drafts) {
-    if (draft.entries.empty()) continue;
-    const std::set<std::string> keys = PartingKeys(draft.entries);
-    std::map<std::vector<std::string_view>, Entries> parts;
-    for (const Entry& entry : std::exchange(draft.entries, {})) {
-      std::vector<std::string_view> values;
-      values.reserve(keys.size());
-      for (const std::string& key : keys) values.push_back(entry.place->labels.Get(key));
-      parts[values].push_back(entry);
-    }
-    for (auto& [values, entries] : parts) {
-      Series& series = all.emplace_back(draft.series);
-      for (const std::string& key : keys) {
-        series.labels = series.labels.With(key, entries[0].place->labels.Get(key));
-      }
-      series.points = PointsOf(std::move(entries));
-    }
-  }
-  return all;
+std::vector<Series> SeriesBuilder::Finish(Doubts&) {
+  std::vector<Series> series;
+  for (Gathered& gathered : state_->all) state_->Part(std::move(gathered), series);
+  return series;
+}
+
+std::vector<Series> ReadSeries(ResultReader& in, const Policy& policy, Doubts& doubts) {
+  SeriesBuilder builder(policy);
+  for (Result result; in.Next(result);) builder.Add(result);
+  if (in.outcome().broken)
+    doubts.Warn("the stream is broken, so part of the history may be missing");
+  std::vector<Series> series = builder.Finish(doubts);
+  if (!series.empty()) return series;
+  throw Error(
+      "no series: the stream has no successful measurements, pull requests and uncommitted changes "
+      "aside");
 }
 
 }  // namespace perfstream

@@ -1,4 +1,5 @@
-// A stream as series: one metric of one test on one kind of machine, over commits.
+// A stream as series: one metric of one test, in one project and on one kind of machine, over
+// commits.
 #pragma once
 
 #include <memory>
@@ -13,7 +14,7 @@ namespace perfstream {
 // The runs of one commit, or of one time where there is no commit, in one configuration.
 struct Point {
   Labels labels;
-  std::vector<double> runs;  // finite, in the series' unit
+  std::vector<double> runs;  // by the series' statistic; finite, and in the series' unit
   double value = 0;          // their median
 };
 
@@ -27,10 +28,12 @@ struct Series {
   std::string suite;      // empty if it is unknown
   double resolution = 0;  // the coarsest that any of its results gave
   std::string project;    // see RepositoryRule::Of
+  Statistic statistic;
   // The machine, and whatever else parts it from a series measured beside it: two LLVM versions on
-  // the same commits are two series, but an upgrade from one to the other is one.
+  // the same commits are two series, but an upgrade from one to the other is one. The repository is
+  // among them if the stream has several.
   Labels labels;
-  std::vector<Point> points;  // oldest first
+  std::vector<Point> points;  // oldest first, and at least one
 };
 
 // Leaves out broken measurements, and pull requests and uncommitted changes.
@@ -40,14 +43,15 @@ class SeriesBuilder {
   ~SeriesBuilder();
 
   void Add(const Result& result);  // any result, merged or not
-
-  // Points are ordered by depth if all of a series' have one, else by the commit's time, else by
-  // the time of measuring, else by arrival.
-  std::vector<Series> Finish();
+  std::vector<Series> Finish(Doubts& doubts);
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+class ResultReader;
+// Throws if the stream holds no series.
+std::vector<Series> ReadSeries(ResultReader& in, const Policy& policy, Doubts& doubts);
 
 }  // namespace perfstream

@@ -15,21 +15,11 @@ namespace {
 
 using Groups = std::vector<ChangeGroup>;
 
-std::string Direction(const Change& change) {
-  if (change.IsWorse()) return "regressed";
-  return change.IsBetter() ? "improved" : "changed";
-}
-
-std::string State(const Step& step) {
-  if (step.provisional) return "provisional";
-  return step.stands ? "stands" : "undone";
-}
-
-std::string Suspects(const Change& change) {
+std::string LabelChanges(const Change& change) {
   const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
   std::vector<std::string> words;
-  words.reserve(change.suspects.size());
-  for (const auto& [key, before, after] : change.suspects) {
+  words.reserve(change.label_changes.size());
+  for (const auto& [key, before, after] : change.label_changes) {
     words.push_back(fmt::format("{} {} -> {}", key, shown(before), shown(after)));
   }
   return Join(words, "; ");
@@ -66,9 +56,9 @@ Grid GridForPeople(const Groups& groups) {
                            {FormatQuantity(change.step.before, series.unit)},
                            {FormatQuantity(change.step.after, series.unit)},
                            {.text = FormatChange(100 * change.step.change), .tone = ToneOf(change)},
-                           {.text = Direction(change), .tone = ToneOf(change)},
-                           {State(change.step)},
-                           {Suspects(change)}});
+                           {.text = FindingOf(change), .tone = ToneOf(change)},
+                           {StateOf(change)},
+                           {LabelChanges(change)}});
       last_range = range;
     }
   }
@@ -89,30 +79,22 @@ std::vector<Cell> RowForPrograms(const Change& change, size_t group) {
           NumberCell(change.step.before),
           NumberCell(change.step.after),
           {change.series->unit},
-          {Direction(change)},
-          {State(change.step)},
+          {FindingOf(change)},
+          {StateOf(change)},
           TextOrNull(change.before().labels.Get(label::kCommit)),
           commits ? Cell{std::to_string(*commits), Cell::kNumber} : TextOrNull(""),
           TextOrNull(change.after().labels.Get(label::kTime)),
           {std::to_string(group), Cell::kNumber},
-          TextOrNull(Suspects(change))};
+          TextOrNull(LabelChanges(change))};
 }
 
 Grid GridForPrograms(const Groups& groups, std::span<const Series> series) {
-  Grid grid{.columns = {{"test"},
-                        {"metric"},
-                        {"commit"},
-                        {"change"},
-                        {"before"},
-                        {"after"},
-                        {"unit"},
-                        {"finding"},
-                        {"state"},
-                        {"previous"},
-                        {"commits"},
-                        {"time"},
-                        {"group"},
-                        {"suspects"}}};
+  Grid grid;
+  for (const char* title :
+       {"test", "metric", "commit", "change", "before", "after", "unit", "finding", "state",
+        "previous", "commits", "time", "group", "suspects"}) {
+    grid.columns.push_back({title});
+  }
   std::set<std::string> keys;
   for (const Series& one : series) {
     for (const Label& label : one.labels.all()) keys.insert(label.key);
@@ -162,6 +144,16 @@ std::string RenderChanges(std::span<const Series> series, Format format, const S
   const std::string table =
       groups.empty() ? "" : RenderGrid(GridForPeople(groups), format, screen) + "\n";
   return table + SummaryLine(groups, series);
+}
+
+std::string FindingOf(const Change& change) {
+  if (change.IsWorse()) return "regressed";
+  return change.IsBetter() ? "improved" : "changed";
+}
+
+std::string StateOf(const Change& change) {
+  if (change.step.provisional) return "provisional";
+  return change.step.stands ? "stands" : "undone";
 }
 
 Tone ToneOf(const Change& change) {

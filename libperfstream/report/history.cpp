@@ -56,7 +56,7 @@ std::string Remarks(const Change& change) {
   if (change.step.provisional) remarks.emplace_back("provisional");
   if (!change.step.stands) remarks.emplace_back("since undone");
   const auto or_none = [](const std::string& value) { return value.empty() ? "none" : value; };
-  for (const auto& [key, before, after] : change.suspects) {
+  for (const auto& [key, before, after] : change.label_changes) {
     remarks.push_back(fmt::format("{} went from {} to {}", key, or_none(before), or_none(after)));
   }
   return XmlText(Join(remarks, "; "));

@@ -12,8 +12,8 @@ namespace {
 constexpr size_t kShortestSegment = 8;
 constexpr size_t kValuesToLearnShape = 30;
 constexpr double kPenaltyPerLog = 1.6;
-constexpr double kFirstPenalty =
-    0.65;  // A step missed at first would pass for a mode of the noise.
+// The first pass is more eager, since a step that it missed would pass for a mode of the noise.
+constexpr double kFirstPenalty = 0.65;
 constexpr size_t kValuesOfBurst = 4;
 constexpr double kLeastDeviation = 0.0005;  // Exact counts have none.
 constexpr double kLeastStep = 0.03;
@@ -161,15 +161,6 @@ class BriefLevels {
   double far_;
 };
 
-void MarkUndone(std::span<Step> steps) {
-  if (steps.empty()) return;
-  const double now = steps.back().after;
-  for (Step& step : steps) {
-    const double halfway = step.before / 2 + step.after / 2;
-    step.stands = step.after > step.before ? now > halfway : now < halfway;
-  }
-}
-
 }  // namespace
 
 std::vector<Step> FindSteps(std::span<const double> values) {
@@ -183,6 +174,7 @@ std::vector<Step> FindSteps(std::span<const double> values) {
   segments = WithoutTrifles(segments, deviation);
 
   std::vector<Step> steps;
+  const double now = Median(Within(values, segments.back()));
   for (size_t i = 1; i < segments.size(); ++i) {
     Step step{.index = segments[i].begin,
               .before = Median(Within(values, segments[i - 1])),
@@ -190,9 +182,10 @@ std::vector<Step> FindSteps(std::span<const double> values) {
     if (step.after == step.before) continue;
     step.change = (step.after - step.before) / std::abs(step.before);
     step.provisional = values.size() - step.index < kValuesToLast;
+    const double halfway = step.before / 2 + step.after / 2;
+    step.stands = step.after > step.before ? now > halfway : now < halfway;
     steps.push_back(step);
   }
-  MarkUndone(steps);
   return steps;
 }
 

@@ -23,6 +23,12 @@ struct Step {
   bool provisional = false;
   // The latest level has not come half of the way back.
   bool stands = true;
+  // Too recent and too weak to count as found, but worth a look. It is provisional too.
+  bool suspect = false;
+  // A drift took so many values to get from one level to the other, and `index` is the last.
+  size_t length = 1;
+
+  bool IsDrift() const { return length > 1; }
 };
 
 // The values are finite and oldest first, and so are the steps. The time is about linear in their

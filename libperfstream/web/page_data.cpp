@@ -63,7 +63,7 @@ std::string PlaceJson(const Point& point) {
   return json + "}";
 }
 
-std::string SuspectJson(const Suspect& suspect) {
+std::string SuspectJson(const LabelChange& suspect) {
   return fmt::format(R"({{"key":{},"before":{},"after":{}}})", JsonString(suspect.key),
                      JsonString(suspect.before), JsonString(suspect.after));
 }
@@ -77,7 +77,7 @@ std::string StepMembers(const Change& change, const BaseUnit& unit) {
                      R"("stands":{},"suspects":{},"from":{},"to":{},"commits":{})",
                      JsonNumber(100 * step.change), JsonNumber(step.before * unit.factor),
                      JsonNumber(step.after * unit.factor), change.IsWorse() ? "worse" : other,
-                     step.provisional, step.stands, Array(change.suspects, SuspectJson),
+                     step.provisional, step.stands, Array(change.label_changes, SuspectJson),
                      PlaceJson(change.before()), PlaceJson(change.after()),
                      commits ? std::to_string(*commits) : "null");
 }
@@ -194,8 +194,10 @@ class Graph {
     unit = factor ? BaseUnit{unit.name, *factor} : UnitFor(series);
 
     std::map<const Point*, std::string> steps;
-    for (const Change& change : FindChanges(series)) {
-      steps[&change.after()] = ",\"step\":{" + StepMembers(change, unit) + "}";
+    for (const ChangeGroup& group : FindChangeGroups({&series, 1})) {
+      for (const Change& change : group) {
+        steps[&change.after()] = ",\"step\":{" + StepMembers(change, unit) + "}";
+      }
     }
     const auto point_json = [&](const Point& point) {
       const Spread spread = spreads_.Of(series.metric, point);
@@ -225,7 +227,8 @@ std::string OverviewJson(Store& store, const Policy& policy) {
   store.Read(
       {.pull_requests = HistoryQuery::PullRequests::kNone, .last = kOverviewCommits, .brief = true},
       [&](const Result& result) { builder.Add(result); });
-  const std::vector<Series> all = builder.Finish();
+  Doubts doubts;
+  const std::vector<Series> all = builder.Finish(doubts);
 
   Configurations configurations;
   const std::string summaries = Array(all, [&](const Series& series) {
@@ -257,7 +260,8 @@ std::string GraphJson(Store& store, const Policy& policy, const std::string& tes
                builder.Add(result);
                spreads.Add(result);
              });
-  std::vector<Series> all = builder.Finish();
+  Doubts doubts;
+  std::vector<Series> all = builder.Finish(doubts);
   if (all.empty()) {
     throw Refusal(
         404, fmt::format("no series of {} in the last {}", Quote(test), Count(last, "commit")));
