@@ -17,14 +17,14 @@ int main(int argc, char** argv) {
                  "or by this preset; by default, by all of them");
 
   std::optional<OutputRules> rules;
-  const auto read = [&](Input& input, ResultSink& sink, MetricDefaults& hints) {
+  const auto read = [&](Input& input, ResultSink& sink, MetricDefaults& defaults) {
     if (!rules) {
       sources.preset_directory = DataDirectory() + "/presets";
       const bool chosen = !sources.files.empty() || !sources.presets.empty();
       if (!chosen) sources.presets = PresetNames(sources.preset_directory);
       rules = OutputRules{LogRules(sources), chosen};
     }
-    ReadCtest(*rules, input, sink, hints);
+    ReadCtest(*rules, input, sink, defaults);
   };
   return RunAdapterWithDefaults(command,
                                 {.suite = "ctest",

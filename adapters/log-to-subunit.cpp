@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "formats/log/log_rules.h"
 #include "process/program.h"
@@ -14,7 +15,8 @@ int main(int argc, char** argv) {
                   "log-to-subunit --pattern 'took (?P<value>{number}) (?P<unit>ms)' app.log"},
       argc, argv);
   LogRules::Sources sources{.preset_directory = DataDirectory() + "/presets"};
-  LogEcho echo;
+  bool tee = false;
+  bool explain = false;
   std::optional<LogRules> rules;
   Adapter adapter{.suite = "log", .expected = "lines that the rules match"};
   adapter.read = [&](Input& input, ResultSink& sink) {
@@ -22,7 +24,12 @@ int main(int argc, char** argv) {
       throw Error("say what to look for, with --preset, --rules or --pattern");
     }
     if (!rules) rules.emplace(sources);
-    ReadLog(*rules, echo, input, sink);
+    LogListeners listeners;
+    if (tee) listeners.line = [](auto line) { WriteStandardError(std::string(line) + "\n"); };
+    if (explain) {
+      listeners.explanation = [](auto text) { WriteStandardError(PrintableLines(text) + "\n"); };
+    }
+    ReadLog(*rules, listeners, input, sink);
   };
 
   command.Option("preset", "NAME", sources.presets,
@@ -35,7 +42,7 @@ int main(int argc, char** argv) {
   command.Choice("better", "lower|higher|neither", sources.better,
                  "the direction, where a rule gives none");
   command.Option("suite", "NAME", adapter.suite, "keep these tests apart from other logs' tests");
-  command.Flag("tee", echo.copy, "copy the log to standard error as it is read");
-  command.Flag("explain", echo.explain, "show on standard error which line matched which rule");
+  command.Flag("tee", tee, "copy the log to standard error as it is read");
+  command.Flag("explain", explain, "show on standard error which line matched which rule");
   return command.RunAdapter(adapter);
 }

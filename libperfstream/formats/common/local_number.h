@@ -17,8 +17,12 @@ struct LocalNumber {
   std::string unit;
 
   std::optional<double> With(DecimalMark mark) const {
-    return mark == DecimalMark::kComma ? with_comma : with_point;
+    if (mark == DecimalMark::kUnknown && IsAmbiguous()) return std::nullopt;
+    const bool comma =
+        mark == DecimalMark::kComma || (mark == DecimalMark::kUnknown && !with_point);
+    return comma ? with_comma : with_point;
   }
+  bool IsAmbiguous() const { return with_point && with_comma && with_point != with_comma; }
 };
 
 LocalNumber ReadLocalNumber(std::string_view text);

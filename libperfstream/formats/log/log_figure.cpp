@@ -41,14 +41,13 @@ std::optional<double> ParseGrouped(std::string_view text, DecimalMark mark) {
     if (text.find(',') == text.npos) return number.with_comma;
     return text.find('.') == text.npos ? number.with_point : std::nullopt;
   }
-  if (mark != DecimalMark::kUnknown) return number.With(mark);
-  if (number.with_point && number.with_comma && number.with_point != number.with_comma) {
+  if (mark == DecimalMark::kUnknown && number.IsAmbiguous()) {
     throw Error(
         "the comma in {} could group digits or start a fraction; say which with "
         "decimal = \".\" or decimal = \",\" in a file of rules",
         Quote(text));
   }
-  return number.with_point ? number.with_point : number.with_comma;
+  return number.With(mark);
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
-// Feeds a log to scanners: one for the log, and one for each test where it is that of `ctest -V`.
+// Feeds a log to scanners: one for the log itself, and in the log of `ctest -V` one for each test.
+//
+// CTest's framing is followed here and not by a file of rules, because under -j the tests' lines
+// interleave, and a rule's `after` must still see only the previous line of its own test.
 #include <re2/re2.h>
 
 #include <deque>
@@ -27,7 +30,7 @@ struct RunningTest {
   std::deque<std::string> tail;
   bool in_preamble = true;
 
-  // CTest's own lines, before the test's.
+  // CTest prints the command and its environment before the test's own output.
   bool IsPreamble(std::string_view line) {
     if (!in_preamble) return false;
     if (line.starts_with("Test command:") || line.starts_with("Working Directory:") ||
@@ -42,9 +45,9 @@ struct RunningTest {
 
 class LogReader {
  public:
-  LogReader(const RuleSet& rules, LogEcho echo, Input& input, ResultSink& sink)
+  LogReader(const RuleSet& rules, const LogListeners& listeners, Input& input, ResultSink& sink)
       : rules_(rules),
-        echo_(echo),
+        listeners_(listeners),
         lines_(input),
         sink_(sink),
         scanner_(rules, "", [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {
@@ -53,7 +56,7 @@ class LogReader {
   void Read() {
     std::string scratch;
     for (std::string_view raw; lines_.Next(raw);) {
-      if (echo_.copy) WriteStandardError(std::string(raw) + "\n");
+      if (listeners_.line) listeners_.line(raw);
       const std::string_view line = CleanLogLine(raw, scratch);
       if (!FollowCTest(line)) Scan(scanner_, line);
     }
@@ -83,21 +86,21 @@ class LogReader {
       const bool maybe_cut =
           !lines_.terminated() && line.find_last_of("0123456789.") + 1 == line.size();
       const std::string_view warning =
-          scanner.Scan(line, echo_.explain || maybe_cut ? &explanation : nullptr);
-      if (!warning.empty()) Warn(lines_.ErrorHere(warning).what());
+          scanner.Scan(line, listeners_.explanation || maybe_cut ? &explanation : nullptr);
+      if (!warning.empty()) sink_.doubts().Warn(lines_.ErrorHere(warning).what());
       if (maybe_cut && !explanation.empty()) {
-        Warn(lines_.ErrorHere("the log ends within this line, so its figure may be cut").what());
+        sink_.doubts().Warn(
+            lines_.ErrorHere("the log ends within this line, so its figure may be cut").what());
       }
     } catch (const Error& error) {
       if (!first_error_) first_error_ = lines_.ErrorHere(error.what());
     }
-    if (echo_.explain && !explanation.empty()) {
-      WriteStandardError(PrintableLines(
-          fmt::format("{}:{}: {}\n   {}\n", lines_.name(), lines_.number(), line, explanation)));
+    if (listeners_.explanation && !explanation.empty()) {
+      listeners_.explanation(lines_.ErrorHere(fmt::format("{}\n   {}", line, explanation)).what());
     }
   }
 
-  // False if the line is none of CTest's business.
+  // Returns false for a line that is outside CTest's part of the log.
   bool FollowCTest(std::string_view line) {
     if (in_ctest_ && ScanTestOutput(line)) return true;
     if (line.starts_with("Test project ")) announced_ = true;
@@ -183,7 +186,7 @@ class LogReader {
   }
 
   const RuleSet& rules_;
-  LogEcho echo_;
+  const LogListeners& listeners_;
   LineReader lines_;
   ResultSink& sink_;
   LogScanner scanner_;
@@ -220,8 +223,8 @@ std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& tes
   return results;
 }
 
-void ReadLog(const LogRules& rules, LogEcho echo, Input& input, ResultSink& sink) {
-  LogReader(rules.set(), echo, input, sink).Read();
+void ReadLog(const LogRules& rules, const LogListeners& listeners, Input& input, ResultSink& sink) {
+  LogReader(rules.set(), listeners, input, sink).Read();
 }
 
 }  // namespace perfstream

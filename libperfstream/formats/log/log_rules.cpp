@@ -16,7 +16,7 @@
 namespace perfstream {
 namespace {
 
-using Action = Rule::Action;
+using Action = LogRule::Action;
 
 constexpr std::string_view kNumberPattern =
     R"((?:[-+]?(?:(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf)\b)))";
@@ -28,7 +28,7 @@ RE2::Options PatternOptions() {
 }
 
 // Sets the keys that a file gives to all its rules, unless a rule has its own.
-void ReadShared(const TomlTable& table, Rule& rule) {
+void ReadShared(const TomlTable& table, LogRule& rule) {
   rule.repeat =
       table.Choice<Repeat>("repeat", {"samples", "runs", "metrics"}).value_or(rule.repeat);
   rule.decimal = table.Choice<DecimalMark>("decimal", {".", ",", "none"}).value_or(rule.decimal);
@@ -43,7 +43,7 @@ class SourceCompiler {
   }
 
   void AddPattern(const std::string& pattern) {
-    Rule rule = common_;
+    LogRule rule = common_;
     rule.where = "--pattern " + Quote(pattern);
     if (const std::string problem = Compile(pattern, rule); !problem.empty()) {
       throw Error("{}: {}", rule.where, problem);
@@ -72,15 +72,16 @@ class SourceCompiler {
 
   void AddFile(const std::string& path, const std::string& shown) {
     const TomlTable file = TomlTable::Load(path);
-    file.AllowOnly({"test", "repeat", "decimal", "rule"});
+    // The signatures are for formats/detect.
+    file.AllowOnly({"signatures", "test", "repeat", "decimal", "rule"});
     ReadShared(file, common_);
     const std::vector<TomlTable> tables = file.Tables("rule");
     if (tables.empty()) throw file.ErrorAt("rule", "there is no [[rule]]");
 
     // A rule may refer to the names and groups of later ones.
-    std::vector<Rule> rules;
+    std::vector<LogRule> rules;
     for (const TomlTable& table : tables) {
-      Rule& rule = rules.emplace_back(ReadPattern(table));
+      LogRule& rule = rules.emplace_back(ReadPattern(table));
       rule.where = fmt::format("{} rule {}", shown, rules.size());
     }
     const Template test = ReadTemplate(file, "test", {});
@@ -100,7 +101,7 @@ class SourceCompiler {
   }
 
   // Returns what is wrong with the pattern, if anything.
-  std::string Compile(const std::string& pattern, Rule& rule) {
+  std::string Compile(const std::string& pattern, LogRule& rule) {
     rule.pattern =
         std::make_shared<RE2>(ReplaceAll(pattern, "{number}", kNumberPattern), PatternOptions());
     if (!rule.pattern->ok()) {
@@ -116,11 +117,11 @@ class SourceCompiler {
     return {};
   }
 
-  Rule ReadPattern(const TomlTable& table) {
+  LogRule ReadPattern(const TomlTable& table) {
     table.AllowOnly({"match", "name", "after", "until", "action", "end", "test", "metric", "value",
                      "unit", "better", "gated", "statistic", "metrics", "keys", "repeat", "decimal",
                      "labels", "set"});
-    Rule rule = common_;
+    LogRule rule = common_;
     const std::string problem = Compile(table.RequiredString("match"), rule);
     if (!problem.empty()) throw table.ErrorAt("match", problem);
     rule.name = table.String("name").value_or("");
@@ -131,7 +132,7 @@ class SourceCompiler {
     return rule;
   }
 
-  void ReadOrder(const TomlTable& table, Rule& rule) const {
+  void ReadOrder(const TomlTable& table, LogRule& rule) const {
     for (const std::string_view key : {"after", "until"}) {
       for (const std::string& name : table.Texts(key)) {
         if (std::ranges::find(names_, name) != names_.end()) continue;
@@ -143,7 +144,7 @@ class SourceCompiler {
     rule.end = table.Boolean("end").value_or(false);
   }
 
-  void ReadEffects(const TomlTable& table, Rule& rule) const {
+  void ReadEffects(const TomlTable& table, LogRule& rule) const {
     ReadShared(table, rule);
     rule.action = table
                       .Choice<Action>("action", {"measure", "table", "section", "fail", "skip",
@@ -167,7 +168,7 @@ class SourceCompiler {
     }
   }
 
-  void ReadMetrics(const TomlTable& table, Rule& rule) const {
+  void ReadMetrics(const TomlTable& table, LogRule& rule) const {
     const LogMetricRule common = ReadMetric(table, DefaultMetric(rule));
     for (const TomlTable& entry : table.Tables("metrics")) {
       entry.AllowOnly({"metric", "value", "unit", "better", "gated", "statistic"});
@@ -184,7 +185,7 @@ class SourceCompiler {
     }
   }
 
-  LogMetricRule DefaultMetric(const Rule& rule) const {
+  LogMetricRule DefaultMetric(const LogRule& rule) const {
     return {Group(rule, "metric"), Group(rule, "value"), Group(rule, "unit"), sources_.better};
   }
 
@@ -195,18 +196,16 @@ class SourceCompiler {
     metric.gated = table.Boolean("gated").value_or(metric.gated);
     if (table.Has("better"))
       metric.better = table.Choice<Better>("better", {"lower", "higher", "neither"});
-    if (const std::optional<std::string> word = table.String("statistic")) {
-      metric.field = SummaryField::Parse(*word);
-      if (!metric.field) {
-        throw table.ErrorAt("statistic",
-                            "statistic is n, median, mean, min, max, stddev or the like of p95");
-      }
+    metric.statistic = table.String("statistic").value_or(metric.statistic);
+    if (Summary unused; table.Has("statistic") && !SetStatistic(unused, metric.statistic, 0)) {
+      throw table.ErrorAt("statistic",
+                          "statistic is n, median, mean, min, max, stddev or the like of p95");
     }
     return metric;
   }
 
   // The rule's own group of this name, or nothing.
-  Template Group(const Rule& rule, const std::string& name) const {
+  Template Group(const LogRule& rule, const std::string& name) const {
     const auto variable = variables_.find(name);
     for (const auto& group : rule.groups) {
       if (variable != variables_.end() && group.second == variable->second) {
@@ -240,7 +239,7 @@ class SourceCompiler {
 
   RuleSet& set_;
   const LogRules::Sources& sources_;
-  Rule common_;
+  LogRule common_;
   std::map<std::string, size_t> variables_;
   std::vector<std::string> names_;
 };
@@ -305,7 +304,7 @@ LogRules::LogRules(const Sources& sources) {
   }
 
   const auto index = std::make_shared<RuleSet::Index>();
-  const bool added = std::ranges::all_of(set->rules, [&](const Rule& rule) {
+  const bool added = std::ranges::all_of(set->rules, [&](const LogRule& rule) {
     return index->patterns.Add(rule.pattern->pattern(), nullptr) >= 0;
   });
   if (added && index->patterns.Compile()) set->index = index;

@@ -1,6 +1,7 @@
 // Reading any log by rules. See perfstream-rules(5).
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -44,13 +45,13 @@ std::vector<std::string> PresetNames(const std::string& directory);
 std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& test,
                                    std::string_view output);
 
-// What goes to standard error as a log is read.
-struct LogEcho {
-  bool copy = false;     // every line
-  bool explain = false;  // which rule a line matched, and what came of it
+// Lets a program show the log as it is read. Either may be empty.
+struct LogListeners {
+  std::function<void(std::string_view)> line;
+  std::function<void(std::string_view)> explanation;  // which rule a line matched, and its effect
 };
 
 // A whole log, which may be that of `ctest -V`.
-void ReadLog(const LogRules& rules, LogEcho echo, Input& input, ResultSink& sink);
+void ReadLog(const LogRules& rules, const LogListeners& listeners, Input& input, ResultSink& sink);
 
 }  // namespace perfstream

@@ -12,7 +12,7 @@
 namespace perfstream {
 namespace {
 
-using Action = Rule::Action;
+using Action = LogRule::Action;
 
 constexpr size_t kMaxReasonBytes = 1000;
 
@@ -27,10 +27,10 @@ std::string DefaultMetricName(const std::string& unit) {
 
 }  // namespace
 
-LogScanner::LogScanner(const RuleSet& rules, std::string outer, HeldResults::Consumer consumer)
+LogScanner::LogScanner(const RuleSet& rules, std::string outer, ResultCollector::Consumer consumer)
     : rules_(rules),
       outer_(std::move(outer)),
-      held_(std::move(consumer)),
+      results_(std::move(consumer)),
       variables_(rules.variables),
       previous_(rules.sources),
       current_(rules.sources) {}
@@ -42,7 +42,7 @@ std::string_view LogScanner::Scan(std::string_view line, std::string* explanatio
   if (line.find("\u00a0") != line.npos) line = breakable = ReplaceAll(line, "\u00a0", " ");
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   if (ScanRow(line)) return {};
-  const Rule* const rule = ApplyRules(line);
+  const LogRule* const rule = ApplyRules(line);
   if (!table_ || (rule != nullptr && !rule->end && rule->action != Action::kSection)) return {};
   if (rule == nullptr && table_->HasShapeOfRow(line)) {
     return "this is left out of the table, since a figure is not a number";
@@ -70,12 +70,12 @@ bool LogScanner::ScanRow(std::string_view line) {
 }
 
 // Returns the rule that took the line. A note leaves it to the rules of other sources.
-const Rule* LogScanner::ApplyRules(std::string_view line) {
+const LogRule* LogScanner::ApplyRules(std::string_view line) {
   previous_.swap(current_);
   std::ranges::fill(current_, nullptr);
   rules_.FindCandidates(line, candidates_);
   for (const int candidate : candidates_) {
-    const Rule& rule = rules_.rules[candidate];
+    const LogRule& rule = rules_.rules[candidate];
     if (current_[rule.source] != nullptr || !Matches(rule, line)) continue;
     current_[rule.source] = &rule;
     Apply(rule, line);
@@ -84,9 +84,9 @@ const Rule* LogScanner::ApplyRules(std::string_view line) {
   return nullptr;
 }
 
-bool LogScanner::Matches(const Rule& rule, std::string_view line) {
+bool LogScanner::Matches(const LogRule& rule, std::string_view line) {
   if (!rule.after.empty()) {
-    const Rule* const previous = previous_[rule.source];
+    const LogRule* const previous = previous_[rule.source];
     if (previous == nullptr || std::ranges::count(rule.after, previous->name) == 0) return false;
   }
   std::vector<re2::StringPiece> groups(rule.groups.empty() ? 0 : rule.groups.back().first + 1);
@@ -100,11 +100,11 @@ bool LogScanner::Matches(const Rule& rule, std::string_view line) {
   return true;
 }
 
-void LogScanner::Apply(const Rule& rule, std::string_view line) {
+void LogScanner::Apply(const LogRule& rule, std::string_view line) {
   if (explanation_ != nullptr) *explanation_ += " " + rule.where + ":";
   const std::string name = rule.test.Expand(variables_);
   if (rule.action == Action::kSection) {
-    held_.EndRuns();
+    results_.EndRuns();
     section_ = name;
   }
   for (const auto& [key, value] : rule.labels) {
@@ -140,26 +140,27 @@ void LogScanner::Apply(const Rule& rule, std::string_view line) {
   for (const auto& [variable, value] : rule.assignments) {
     variables_[variable] = value.Fill(variables_);
   }
-  if (rule.end) held_.EndRuns();
+  if (rule.end) results_.EndRuns();
 }
 
-void LogScanner::TrackAwaited(const Rule& rule, const std::string& test, std::string_view line) {
+void LogScanner::TrackAwaited(const LogRule& rule, const std::string& test, std::string_view line) {
   if (!awaited_.empty()) awaited_.erase({rule.source, rule.name});
   if (rule.until.empty()) return;
   Awaited& awaited = awaited_[{rule.source, rule.until}];
   if (!awaited.test.empty()) {
     Abandon(awaited);
-    held_.EndRuns();
+    results_.EndRuns();
   }
   awaited = {test, Quote(Trim(line))};
 }
 
 void LogScanner::Abandon(const Awaited& awaited) {
-  held_.SetStatus(awaited.test, labels_, Status::kFail,
-                  "what began with " + awaited.line + " never finished");
+  results_.SetStatus(awaited.test, labels_, Status::kFail,
+                     "what began with " + awaited.line + " never finished");
 }
 
-void LogScanner::Measure(const Rule& rule, const LogMetricRule& metric, const std::string& test) {
+void LogScanner::Measure(const LogRule& rule, const LogMetricRule& metric,
+                         const std::string& test) {
   const std::string text = metric.value.Expand(variables_);
   if (text.empty()) return;
   const std::optional<LogFigure> figure = ParseLogFigure(text, rule.decimal);
@@ -169,7 +170,7 @@ void LogScanner::Measure(const Rule& rule, const LogMetricRule& metric, const st
           figure->is_duration ? "s" : metric.unit.Expand(variables_), figure->value});
 }
 
-void LogScanner::Record(const Rule& rule, const LogMetricRule& metric, const std::string& test,
+void LogScanner::Record(const LogRule& rule, const LogMetricRule& metric, const std::string& test,
                         LogTable::Cell figure) {
   if (figure.unit.empty()) figure.unit = rules_.default_unit;
   if (figure.metric.empty()) figure.metric = DefaultMetricName(figure.unit);
@@ -178,26 +179,26 @@ void LogScanner::Record(const Rule& rule, const LogMetricRule& metric, const std
         fmt::format(" [{}, {}, {}{}{}]", test, figure.metric, FormatExact(figure.value),
                     figure.unit.empty() ? "" : " ", figure.unit);
   }
-  held_.Add(test, labels_,
-            {std::move(figure.metric), std::move(figure.unit), figure.value, metric.better,
-             metric.gated, metric.field, rule.repeat});
+  results_.Add(test, labels_,
+               {std::move(figure.metric), std::move(figure.unit), figure.value, metric.better,
+                metric.gated, metric.statistic, rule.repeat});
 }
 
 // A line that names no test is about all those since the last section or end.
-void LogScanner::SetStatus(const Rule& rule, const std::string& name, Status status,
+void LogScanner::SetStatus(const LogRule& rule, const std::string& name, Status status,
                            std::string_view line) {
   std::string reason(Trim(line));
   if (reason.size() > kMaxReasonBytes) reason = Quote(reason);
   if (explanation_ != nullptr)
     *explanation_ += fmt::format(" {} {}", Name(status), IdOf(rule, name));
   if (name.empty()) {
-    held_.SetStatusOfAll(status, reason, IdOf(rule, name), labels_);
+    results_.SetStatusOfAll(status, reason, IdOf(rule, name), labels_);
   } else {
-    held_.SetStatus(IdOf(rule, name), labels_, status, reason);
+    results_.SetStatus(IdOf(rule, name), labels_, status, reason);
   }
 }
 
-std::string LogScanner::IdOf(const Rule& rule, std::string_view name) const {
+std::string LogScanner::IdOf(const LogRule& rule, std::string_view name) const {
   std::string id = outer_;
   AppendName(id, section_);
   if (id.empty() && (name.empty() || name.starts_with('('))) {
@@ -211,7 +212,7 @@ std::string LogScanner::IdOf(const Rule& rule, std::string_view name) const {
 void LogScanner::Finish() {
   for (const auto& entry : awaited_) Abandon(entry.second);
   awaited_.clear();
-  held_.EndRuns();
+  results_.EndRuns();
 }
 
 }  // namespace perfstream

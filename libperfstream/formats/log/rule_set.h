@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/held_results.h"
 #include "formats/log/log_figure.h"
+#include "formats/log/result_collector.h"
 
 namespace re2 {
 class RE2;
@@ -35,10 +35,10 @@ struct LogMetricRule {
   Template unit;
   std::optional<Better> better;
   bool gated = true;
-  std::optional<SummaryField> field;
+  std::string statistic;
 };
 
-struct Rule {
+struct LogRule {
   enum class Action { kMeasure, kTable, kSection, kFail, kSkip, kPass, kNote, kIgnore };
 
   std::string where;  // for people: the file and the rule's number
@@ -62,7 +62,7 @@ struct Rule {
 };
 
 struct RuleSet {
-  std::vector<Rule> rules;
+  std::vector<LogRule> rules;
   size_t sources = 0;
   size_t variables = 0;
   std::string default_unit;

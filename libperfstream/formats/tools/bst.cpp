@@ -1,14 +1,17 @@
+// BuildStream's log is a flat list of messages from jobs that run in parallel, in a layout that the
+// user may change. So a message is read by the shape of its bracketed fields and not by their
+// position, and each queue and element has its own stack of open activities. A file of log rules
+// was rejected because it cannot keep such stacks.
 #include "formats/tools/bst.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
-#include "base/hash.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "formats/common/common.h"
 #include "formats/log/log_figure.h"
 #include "model/units.h"
 
@@ -65,11 +68,13 @@ class MessageParser {
   }
 
  private:
-  // Of the fields that look like times, that which shows dashes at a START.
+  // The wall clock looks like a duration too. The elapsed time is the field that shows dashes at a
+  // START, and this is its position among such fields.
   size_t elapsed_clock_ = 0;
 };
 
-// Up to the first path, address, key or number, which change from run to run.
+// An activity's name stops before its first path, address, key or number, since those change from
+// run to run.
 std::string StableName(std::string_view activity) {
   std::vector<std::string> kept;
   for (const std::string_view word : Words(activity)) {
@@ -83,7 +88,7 @@ std::string StableName(std::string_view activity) {
 }
 
 // A command or an element's job, with the activities inside it.
-struct Job {
+struct BstJob {
   Result result;
   bool timed = false;  // it has a START of its own, and so must end
   std::vector<std::string> open;
@@ -123,7 +128,8 @@ class BstReader {
     }
     EndCommand();
     ReleaseFailures();
-    if (whole_seconds_) Warn(fmt::format("{}: {}", lines_.name(), kWholeSecondsAdvice));
+    if (whole_seconds_)
+      sink_.doubts().Note(fmt::format("{}: {}", lines_.name(), kWholeSecondsAdvice));
   }
 
  private:
@@ -172,7 +178,7 @@ class BstReader {
   // A job's START and SUCCESS name its log file, and its FAILURE the error.
   void FollowJob(const Message& message) {
     const auto entry = jobs_.try_emplace(Key(message.queue, message.element)).first;
-    Job& job = entry->second;
+    BstJob& job = entry->second;
     const bool names_log = message.text.ends_with(".log") && message.queue != "main";
     if (message.action == "START") {
       if (names_log) {
@@ -201,14 +207,14 @@ class BstReader {
     }
   }
 
-  void Open(Job& job, std::string_view activity) const {
+  void Open(BstJob& job, std::string_view activity) const {
     if (job.open.size() == kMaxOpenActivities) {
       throw lines_.ErrorHere("more than 100 activities are nested");
     }
     job.open.emplace_back(activity);
   }
 
-  void AddTime(Job& job, const std::string& name, const Message& message) {
+  void AddTime(BstJob& job, const std::string& name, const Message& message) {
     const std::optional<LogFigure> seconds = ParseLogFigure(message.elapsed, DecimalMark::kPoint);
     if (!seconds) throw lines_.ErrorHere(Quote(message.elapsed) + " is not an elapsed time");
     whole_seconds_ = whole_seconds_ || message.elapsed.find('.') == std::string_view::npos;
@@ -222,7 +228,7 @@ class BstReader {
     metric->gated = !command_.timed || (&job == &command_ && name == "time");
   }
 
-  void EndJob(std::map<Key, Job>::iterator entry) {
+  void EndJob(std::map<Key, BstJob>::iterator entry) {
     auto& [key, job] = *entry;
     job.result.test = TestId("bst." + key.first, {{"element", key.second}});
     if (job.result.status == Status::kFail || job.timed || !job.open.empty()) {
@@ -243,7 +249,8 @@ class BstReader {
                                 .better = Better::kHigher,
                                 .samples = {static_cast<double>(built_)}});
       if (built_ == 0 && result.status == Status::kSuccess) {
-        Warn(lines_.ErrorHere("nothing was built, since every element was cached").what());
+        sink_.doubts().Warn(
+            lines_.ErrorHere("nothing was built, since every element was cached").what());
       }
     }
     if (result.test.empty()) result.test = "bst.main";
@@ -251,7 +258,7 @@ class BstReader {
     built_ = 0;
   }
 
-  void Emit(Job job) {
+  void Emit(BstJob job) {
     if (job.timed || !job.open.empty()) {
       job.Fail(job.open.empty() ? "it never finished" : job.open.back() + " never finished");
     }
@@ -273,7 +280,7 @@ class BstReader {
   }
 
   void Add(Result result) {
-    const uint64_t run = runs_[StableHash(result.test)]++;
+    const uint64_t run = runs_.Next(result.test);
     sink_.Add(std::move(result), run);
   }
 
@@ -281,13 +288,13 @@ class BstReader {
   ResultSink& sink_;
   MessageParser parser_;
   Labels labels_;
-  Job command_;
-  std::map<Key, Job> jobs_;
+  BstJob command_;
+  std::map<Key, BstJob> jobs_;
   size_t built_ = 0;
   bool whole_seconds_ = false;
   std::vector<Result> failures_;
   std::string details_;
-  std::unordered_map<uint64_t, uint64_t> runs_;
+  RunCounter runs_;
 };
 
 }  // namespace

@@ -33,14 +33,14 @@ Labels LabelsOf(pugi::xml_node site) {
   return Labels(std::move(labels));
 }
 
-struct Measurement {
+struct NamedMeasurement {
   std::string name;
   std::string type;
   std::string text;
 };
 
 // CTest before 3.22 leaves its newer tags in the output.
-void AddLeftTags(std::string_view output, std::vector<Measurement>& measurements) {
+void AddLeftTags(std::string_view output, std::vector<NamedMeasurement>& measurements) {
   constexpr std::string_view kClose = "</CTestMeasurement>";
   for (size_t end = 0; (end = output.find(kClose)) != output.npos;) {
     const std::string_view before = output.substr(0, end + kClose.size());
@@ -56,7 +56,7 @@ void AddLeftTags(std::string_view output, std::vector<Measurement>& measurements
 }
 
 // As <perfstream/report.h> prints with PERFSTREAM_REPORT=stdout.
-void AddPrintedReports(std::string_view output, std::vector<Measurement>& measurements) {
+void AddPrintedReports(std::string_view output, std::vector<NamedMeasurement>& measurements) {
   for (const std::string_view line : Split(output, '\n')) {
     const size_t start = line.find("{\"test\":");
     if (start != line.npos && line.find("\"metrics\":") != line.npos &&
@@ -67,7 +67,7 @@ void AddPrintedReports(std::string_view output, std::vector<Measurement>& measur
 }
 
 // The plain measurement that the header prints beside a report, for CDash.
-std::string TwinName(const std::string& test, const std::string& metric) {
+std::string CdashName(const std::string& test, const std::string& metric) {
   std::string name = metric == "time" ? test : test + " " + metric;
   const auto unsafe = [](unsigned char c) {
     return c < ' ' || c == '"' || c == '<' || c == '>' || c == '&';
@@ -79,8 +79,9 @@ std::string TwinName(const std::string& test, const std::string& metric) {
 // Reads one <Test>, which can give several results.
 class TestReader {
  public:
-  TestReader(const XmlDocument& document, pugi::xml_node test, const std::string& file)
-      : document_(document), test_(test), file_(file) {
+  TestReader(const XmlDocument& document, pugi::xml_node test, const std::string& file,
+             Doubts& doubts)
+      : document_(document), test_(test), file_(file), doubts_(doubts) {
     own_.test = Trim(TextOf(test.child("Name")));
     if (own_.test.empty()) throw document_.ErrorAt(test, "a test has no <Name>");
     output_ = Decode(test.child("Results").child("Measurement").child("Value"));
@@ -90,19 +91,20 @@ class TestReader {
   const std::string& name() const { return own_.test; }
   bool lost_output() const { return cut_ && own_.status == Status::kSuccess; }
 
-  std::vector<Result> Read(const Labels& labels, const OutputRules& rules, MetricDefaults& hints) {
+  std::vector<Result> Read(const Labels& labels, const OutputRules& rules,
+                           MetricDefaults& defaults) {
     own_.labels = labels;
     for (const pugi::xml_node label : test_.child("Labels")) {
       own_.envelope.tags.push_back(TextOf(label));
     }
-    const std::vector<Measurement> measurements = SortMeasurements();
+    const std::vector<NamedMeasurement> measurements = SortMeasurements();
     SetStatus();
-    Record(measurements, hints);
+    Record(measurements, defaults);
     if (own_.status == Status::kSuccess) ApplyRules(rules);
     if (facts_.contains("Execution Time")) {
       AddWallTime(own_, Number("Execution Time", facts_["Execution Time"]), !others_.empty());
     }
-    for (Result& other : others_) Adopt(other, labels);
+    for (Result& other : others_) InheritFromTest(other, labels);
     others_.push_back(own_);
     return std::move(others_);
   }
@@ -119,12 +121,13 @@ class TestReader {
                                         Quote(own_.test), kMaxCtestOutputBytes >> 20));
   }
 
-  // Takes CTest's own and the reporting header's, and returns the rest.
-  std::vector<Measurement> SortMeasurements() {
+  // Keeps CTest's own measurements as facts and the reporting header's as results, and returns the
+  // test's other measurements.
+  std::vector<NamedMeasurement> SortMeasurements() {
     static const std::set<std::string> kOfCtest = {
         "Execution Time", "Processors", "Completion Status", "Command Line", "Environment",
         "Exit Code",      "Exit Value", "Pass Reason",       "Fail Reason"};
-    std::vector<Measurement> all;
+    std::vector<NamedMeasurement> all;
     for (const pugi::xml_node named : test_.child("Results").children("NamedMeasurement")) {
       if (named.attribute("encoding") || named.attribute("filename")) continue;  // a file
       all.push_back({named.attribute("name").value(), named.attribute("type").value(),
@@ -132,19 +135,20 @@ class TestReader {
     }
     AddLeftTags(output_, all);
     AddPrintedReports(output_, all);
-    std::set<std::string> twins;
+    std::set<std::string> for_cdash;
     PlainJson plain;
-    for (const Measurement& one : all) {
+    for (const NamedMeasurement& one : all) {
       if (kOfCtest.contains(one.name)) facts_[one.name] = Trim(one.text);
       if (one.name != "perfstream") continue;
       others_.push_back(plain.Parse(Json::Parse(one.text, file_, document_.LineOf(test_))));
       const Result& report = others_.back();
       for (const Metric& metric : report.metrics) {
-        twins.insert(TwinName(report.test, metric.name));
+        for_cdash.insert(CdashName(report.test, metric.name));
       }
     }
-    std::erase_if(all, [&](const Measurement& one) {
-      return one.name == "perfstream" || kOfCtest.contains(one.name) || twins.contains(one.name);
+    std::erase_if(all, [&](const NamedMeasurement& one) {
+      return one.name == "perfstream" || kOfCtest.contains(one.name) ||
+             for_cdash.contains(one.name);
     });
     return all;
   }
@@ -163,8 +167,8 @@ class TestReader {
     Explain(own_, output_);
   }
 
-  void Record(const std::vector<Measurement>& measurements, MetricDefaults& hints) {
-    RecordedFigures recorded("ctest_", hints);
+  void Record(const std::vector<NamedMeasurement>& measurements, MetricDefaults& defaults) {
+    RecordedFigures recorded("ctest_", defaults);
     for (const auto& [name, type, text] : measurements) {
       if (name.empty()) throw document_.ErrorAt(test_, "a measurement has no name");
       if (type.starts_with("numeric/") && type != "numeric/boolean") {
@@ -183,7 +187,7 @@ class TestReader {
       return ReadTestOutput(rules.rules, own_.test, output_);
     } catch (const Error& error) {
       if (rules.chosen) throw document_.ErrorAt(test_, error.what());
-      Warn(document_.ErrorAt(test_, error.what()).what());
+      doubts_.Warn(document_.ErrorAt(test_, error.what()).what());
       return {};
     }
   }
@@ -211,7 +215,7 @@ class TestReader {
   }
 
   // A figure from a test that failed is not to be trusted.
-  void Adopt(Result& other, const Labels& labels) const {
+  void InheritFromTest(Result& other, const Labels& labels) const {
     other.labels = other.labels.empty() ? labels : labels.With(other.labels.all());
     if (other.test != own_.test) other.origin = own_.test;
     if (own_.status == Status::kSuccess || other.status != Status::kSuccess) return;
@@ -228,6 +232,7 @@ class TestReader {
   const XmlDocument& document_;
   pugi::xml_node test_;
   const std::string& file_;
+  Doubts& doubts_;
   std::string output_;
   bool cut_ = false;
   std::map<std::string, std::string> facts_;
@@ -247,7 +252,7 @@ std::string FindTestXml(const std::string& path) {
   throw Error("{}: no Test.xml or Testing/TAG here; 'ctest -T Test' writes them", path);
 }
 
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& hints) {
+void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults) {
   const XmlDocument document(input, "Site");
   document.ThrowIfDamaged();
   std::vector<std::string> cut;
@@ -255,14 +260,14 @@ void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricD
   for (const pugi::xml_node site : document.top().children("Site")) {
     const Labels labels = LabelsOf(site);
     for (const pugi::xml_node test : site.child("Testing").children("Test")) {
-      TestReader reader(document, test, input.name());
+      TestReader reader(document, test, input.name(), sink.doubts());
       const uint64_t run = runs.Next(reader.name());
-      for (Result& result : reader.Read(labels, rules, hints)) sink.Add(std::move(result), run);
+      for (Result& result : reader.Read(labels, rules, defaults)) sink.Add(std::move(result), run);
       if (reader.lost_output()) cut.push_back(reader.name());
     }
   }
   if (cut.empty()) return;
-  Warn(
+  sink.doubts().Warn(
       fmt::format("{}: CTest cut the output of {}, such as {}, and any figures in it; run it with "
                   "--test-output-size-passed 1000000",
                   input.name(), Count(cut.size(), "test"), Quote(cut[0])));

@@ -17,6 +17,6 @@ struct OutputRules {
   bool chosen;
 };
 
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& hints);
+void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

@@ -41,7 +41,8 @@ void SetStatus(std::string_view word, bool validating, Scene& scene) {
   scene.reason = fmt::format("{}: {}", validating ? "Validation" : "Status", word);
 }
 
-// Which figures a row has follows from their number, but for five.
+// The number of figures in a row tells which they are. Only five can be two sets, and then the
+// command line decides.
 std::vector<std::optional<double>*> CsvFigures(size_t count, std::string_view command,
                                                Scene& scene) {
   const size_t option = command.rfind("--results ") == command.npos ? command.rfind("--results=")
@@ -79,24 +80,24 @@ Scene CsvScene(const std::vector<std::string>& cells, std::string_view command,
   return scene;
 }
 
-void ReadCsv(LineReader& lines, char delimiter, Runs& runs) {
+void ReadCsv(LineReader& lines, char delimiter, SceneCollector& scenes) {
   std::string command;
   for (std::vector<std::string> cells; ReadCsvRow(lines, delimiter, 0, cells);) {
     if (Trim(cells[0]).starts_with('[')) {
-      runs.Add(CsvScene(cells, command, lines));
+      scenes.Add(CsvScene(cells, command, lines));
     } else if (cells.size() >= 8) {
-      runs.EndRun(lines.number());
+      scenes.EndRun(lines.number());
       command = cells[0];
-      runs.Describe("version", cells[2]);
-      runs.Describe("renderer", cells[4]);
-      runs.Describe("gl_version", cells[5]);
-      runs.Describe("surface", cells[7]);
+      scenes.SetLabel("version", cells[2]);
+      scenes.SetLabel("renderer", cells[4]);
+      scenes.SetLabel("gl_version", cells[5]);
+      scenes.SetLabel("surface", cells[7]);
     } else if (!command.empty()) {
       throw lines.ErrorHere("expected a scene such as \"[build] <default>\", not " +
                             Quote(cells[0]));
     }
   }
-  runs.EndRun(lines.number());
+  scenes.EndRun(lines.number());
 }
 
 Scene XmlScene(pugi::xml_node benchmark, bool validating, const XmlDocument& document) {
@@ -120,19 +121,19 @@ Scene XmlScene(pugi::xml_node benchmark, bool validating, const XmlDocument& doc
   return scene;
 }
 
-void ReadXml(Input& input, Runs& runs) {
+void ReadXml(Input& input, SceneCollector& scenes) {
   const XmlDocument document(input, "glmark2");
   for (const pugi::xml_node run : document.top().children("glmark2")) {
     const pugi::xml_node info = run.child("info");
-    runs.Describe("version", TextOf(info.child("version")));
-    runs.Describe("renderer", TextOf(info.child("gl_renderer")));
-    runs.Describe("gl_version", TextOf(info.child("gl_version")));
-    runs.Describe("surface", TextOf(info.child("surface_size")));
+    scenes.SetLabel("version", TextOf(info.child("version")));
+    scenes.SetLabel("renderer", TextOf(info.child("gl_renderer")));
+    scenes.SetLabel("gl_version", TextOf(info.child("gl_version")));
+    scenes.SetLabel("surface", TextOf(info.child("surface_size")));
     const bool validating = TextOf(info.child("cmdline")).find("--validate") != std::string::npos;
     for (const pugi::xml_node benchmark : run.children("benchmark")) {
-      if (benchmark.child("name")) runs.Add(XmlScene(benchmark, validating, document));
+      if (benchmark.child("name")) scenes.Add(XmlScene(benchmark, validating, document));
     }
-    runs.EndRun(document.LineOf(run));
+    scenes.EndRun(document.LineOf(run));
   }
   document.ThrowIfDamaged();
 }
@@ -144,9 +145,9 @@ struct Layout {
 
 Layout LayoutOf(std::string_view start) {
   Input sample = Input::FromBytes(std::string(start), "");
-  LineReader lines(sample);
+  const std::string text = ReadText(sample);
   std::vector<std::string> cells;
-  for (std::string_view line; lines.Next(line);) {
+  for (const std::string_view line : Split(text, '\n')) {
     if (line.find("<glmark2>") != line.npos) return {Layout::kXml};
     if (line.find("OpenGL Information") != line.npos || line.find(" FPS: ") != line.npos)
       return {Layout::kConsole};
@@ -162,11 +163,11 @@ Layout LayoutOf(std::string_view start) {
 
 }  // namespace
 
-void Runs::Describe(std::string_view fact, std::string_view value) {
+void SceneCollector::SetLabel(std::string_view fact, std::string_view value) {
   labels_ = labels_.With("glmark2_" + std::string(fact), Trim(value));
 }
 
-void Runs::Add(const Scene& scene) {
+void SceneCollector::Add(const Scene& scene) {
   Result result{.test = TestOf(Trim(scene.name)),
                 .status = scene.status,
                 .reason = scene.reason,
@@ -189,7 +190,7 @@ void Runs::Add(const Scene& scene) {
   sink_.Add(std::move(result), run_);
 }
 
-void Runs::AddScore(double score) {
+void SceneCollector::AddScore(double score) {
   if (!measured_) return;
   // Not gated, since it rises when a slow scene starts to fail.
   sink_.Add(
@@ -200,16 +201,16 @@ void Runs::AddScore(double score) {
       run_);
 }
 
-void Runs::Complain(size_t line, std::string_view problem) {
-  if (complaint_.empty()) complaint_ = fmt::format("{}:{}: {}", file_, line, problem);
+void SceneCollector::RecordError(size_t line, std::string_view problem) {
+  if (first_error_.empty()) first_error_ = fmt::format("{}:{}: {}", file_, line, problem);
 }
 
-void Runs::EndRun(size_t line) {
+void SceneCollector::EndRun(size_t line) {
   if (scenes_ == 0 && labels_.empty()) return;
-  if (scenes_ == 0) Complain(line, "glmark2 started but ran no scene");
+  if (scenes_ == 0) RecordError(line, "glmark2 started but ran no scene");
   if (scenes_ < expected_scenes_) {
-    Complain(line, fmt::format("glmark2 ran {} of the {} expected; did its server die?",
-                               Count(scenes_, "scene"), expected_scenes_));
+    RecordError(line, fmt::format("glmark2 ran {} of the {} expected; did its server die?",
+                                  Count(scenes_, "scene"), expected_scenes_));
   }
   ++run_;
   scenes_ = 0;
@@ -217,8 +218,8 @@ void Runs::EndRun(size_t line) {
   labels_ = {};
 }
 
-void Runs::Finish() const {
-  if (!complaint_.empty()) throw Error("{}", complaint_);
+void SceneCollector::Finish() const {
+  if (!first_error_.empty()) throw Error("{}", first_error_);
 }
 
 }  // namespace glmark2
@@ -232,16 +233,16 @@ void ReadGlmark2(Input& input, size_t expected_scenes, ResultSink& sink) {
   } while (layout.kind == Layout::kUnknown && input.buffered().size() < kSniffedBytes &&
            input.Fill());
 
-  glmark2::Runs runs(input.name(), expected_scenes, sink);
+  glmark2::SceneCollector scenes(input.name(), expected_scenes, sink);
   LineReader lines(input);
   if (layout.kind == Layout::kXml) {
-    glmark2::ReadXml(input, runs);
+    glmark2::ReadXml(input, scenes);
   } else if (layout.kind == Layout::kCsv) {
-    glmark2::ReadCsv(lines, layout.delimiter, runs);
+    glmark2::ReadCsv(lines, layout.delimiter, scenes);
   } else {
-    glmark2::ReadConsole(lines, runs);
+    glmark2::ReadConsole(lines, scenes);
   }
-  runs.Finish();
+  scenes.Finish();
 }
 
 }  // namespace perfstream

@@ -28,20 +28,20 @@ struct Scene {
 };
 
 // Turns the scenes of one run after another into results, whichever format they came in.
-class Runs {
+class SceneCollector {
  public:
-  Runs(std::string file, size_t expected_scenes, ResultSink& sink)
+  SceneCollector(std::string file, size_t expected_scenes, ResultSink& sink)
       : file_(std::move(file)), expected_scenes_(expected_scenes), sink_(sink) {}
 
-  void Describe(std::string_view fact, std::string_view value);
+  void SetLabel(std::string_view fact, std::string_view value);
   void Add(const Scene& scene);
   void AddScore(double score);
-  size_t scenes() const { return scenes_; }
+  size_t count() const { return scenes_; }
+  Doubts& doubts() { return sink_.doubts(); }
 
-  // Trouble with one run, which does not stop the reading of the next.
-  void Complain(size_t line, std::string_view problem);
+  // An error in one run does not stop the reading of the next, so Finish throws it later.
+  void RecordError(size_t line, std::string_view problem);
   void EndRun(size_t line);
-  // Throws the first complaint.
   void Finish() const;
 
  private:
@@ -52,10 +52,10 @@ class Runs {
   uint64_t run_ = 1;
   size_t scenes_ = 0;
   bool measured_ = false;
-  std::string complaint_;
+  std::string first_error_;
 };
 
-void ReadConsole(LineReader& lines, Runs& runs);
+void ReadConsole(LineReader& lines, SceneCollector& scenes);
 
 }  // namespace glmark2
 }  // namespace perfstream

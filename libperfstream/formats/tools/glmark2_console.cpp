@@ -1,4 +1,8 @@
 // What glmark2 prints, in every release since 2012, behind whatever prefix a log adds.
+//
+// glmark2 prints a scene's name when it starts and its figures when it ends, so other output can
+// land between the two, and a crash leaves a name alone. Options may hold colons, spaces and the
+// word FPS, so a line is not split at a separator: the name and the ending are each parsed whole.
 
 #include <algorithm>
 #include <utility>
@@ -78,7 +82,7 @@ size_t NameLength(std::string_view line) {
 
 class ConsoleReader {
  public:
-  ConsoleReader(LineReader& lines, Runs& runs) : lines_(lines), runs_(runs) {}
+  ConsoleReader(LineReader& lines, SceneCollector& scenes) : lines_(lines), scenes_(scenes) {}
 
   void Read() {
     std::string scratch;
@@ -122,29 +126,30 @@ class ConsoleReader {
     scene->name = std::exchange(open_scene_, "");
     if (scene->status != Status::kSuccess && !error_.empty()) scene->reason += ": " + error_;
     error_.clear();
-    runs_.Add(*scene);
+    scenes_.Add(*scene);
     return true;
   }
 
   void TakeOtherLine(std::string_view line) {
     if (Consume(line, "glmark2 Score:")) {
       FailOpenScene();
-      if (const std::optional<double> score = ParseNumber(line)) runs_.AddScore(*score);
-      runs_.EndRun(lines_.number());
+      if (const std::optional<double> score = ParseNumber(line)) scenes_.AddScore(*score);
+      scenes_.EndRun(lines_.number());
     } else if (Consume(line, "glmark2 ") && line.size() >= 7 && line[4] == '.' &&
                ParseInteger(line.substr(0, 4))) {
       EndRun();
-      runs_.Describe("version", line);
+      scenes_.SetLabel("version", line);
     } else if (Consume(line, "GL_RENDERER:")) {
-      runs_.Describe("renderer", line);
+      scenes_.SetLabel("renderer", line);
     } else if (Consume(line, "GL_VERSION:")) {
-      runs_.Describe("gl_version", line);
+      scenes_.SetLabel("gl_version", line);
     } else if (Consume(line, "Surface Size:")) {
-      runs_.Describe("surface", line);
+      scenes_.SetLabel("surface", line);
     } else if (Consume(line, "Error:")) {
       error_ = Trim(line);
     } else if (line.starts_with("Warning: Scene") || line.starts_with("Warning: ignoring")) {
-      Warn(lines_.ErrorHere(line).what());  // It runs the scene with other options than were meant.
+      // The scene then runs with other options than were meant.
+      scenes_.doubts().Warn(lines_.ErrorHere(line).what());
     }
   }
 
@@ -152,22 +157,22 @@ class ConsoleReader {
     if (open_scene_.empty()) return;
     const std::string why = rest_.empty() ? "glmark2 died during this scene"
                                           : "cannot read this scene's result, " + Quote(rest_);
-    runs_.Complain(open_line_, fmt::format("{}: {}", open_scene_, why));
-    runs_.Add({std::exchange(open_scene_, ""), Status::kFail, why});
+    scenes_.RecordError(open_line_, fmt::format("{}: {}", open_scene_, why));
+    scenes_.Add({std::exchange(open_scene_, ""), Status::kFail, why});
   }
 
   // Of a run that has printed no score, which only validation may leave out.
   void EndRun() {
     FailOpenScene();
-    if (runs_.scenes() > 0 && !validating_) {
-      runs_.Complain(lines_.number(),
-                     "the run ends without its score: glmark2 died, or the log was cut");
+    if (scenes_.count() > 0 && !validating_) {
+      scenes_.RecordError(lines_.number(),
+                          "the run ends without its score: glmark2 died, or the log was cut");
     }
-    runs_.EndRun(lines_.number());
+    scenes_.EndRun(lines_.number());
   }
 
   LineReader& lines_;
-  Runs& runs_;
+  SceneCollector& scenes_;
   std::string open_scene_;
   std::string rest_;  // of the open scene's line
   size_t open_line_ = 0;
@@ -177,6 +182,6 @@ class ConsoleReader {
 
 }  // namespace
 
-void ReadConsole(LineReader& lines, Runs& runs) { ConsoleReader(lines, runs).Read(); }
+void ReadConsole(LineReader& lines, SceneCollector& scenes) { ConsoleReader(lines, scenes).Read(); }
 
 }  // namespace perfstream::glmark2

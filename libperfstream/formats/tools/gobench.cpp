@@ -32,8 +32,8 @@ size_t StartOfFigures(Fields words) {
 // Reads the text of one `go test` after another.
 class TextReader {
  public:
-  TextReader(const LineReader& lines, ResultSink& sink, MetricDefaults& hints)
-      : lines_(lines), sink_(sink), hints_(hints) {}
+  TextReader(const LineReader& lines, ResultSink& sink, MetricDefaults& defaults)
+      : lines_(lines), sink_(sink), defaults_(defaults) {}
 
   void SetPackage(std::string_view package) {
     if (package == package_) return;
@@ -58,7 +58,8 @@ class TextReader {
     if (!lines_.terminated() && last_result_line_ == lines_.number()) {
       throw lines_.ErrorHere("the output ends within a result; was go test killed?");
     }
-    Warn(lines_.ErrorHere("the output ends without PASS or FAIL, so it may be cut short").what());
+    sink_.doubts().Warn(
+        lines_.ErrorHere("the output ends without PASS or FAIL, so it may be cut short").what());
   }
 
  private:
@@ -191,7 +192,7 @@ class TextReader {
     if (unit == "MB/s") return {"throughput", unit, Better::kHigher, {value}};
     if (unit == "B/op") return {"memory", unit, Better::kLower, {value}};
     if (unit == "allocs/op") return {"allocations", unit, Better::kLower, {value}};
-    Metric metric = hints_.Counter(test, unit, unit.find('/') == unit.npos ? "" : unit, {value});
+    Metric metric = defaults_.Counter(test, unit, unit.find('/') == unit.npos ? "" : unit, {value});
     if (directions_.contains(unit)) metric.better = directions_[unit];
     return metric;
   }
@@ -250,7 +251,7 @@ class TextReader {
 
   const LineReader& lines_;
   ResultSink& sink_;
-  MetricDefaults& hints_;
+  MetricDefaults& defaults_;
   RunCounter runs_;
   Labels labels_;
   std::map<int64_t, Labels> by_processors_;
@@ -303,9 +304,9 @@ class EventReader {
 
 }  // namespace
 
-void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& hints) {
+void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   LineReader lines(input);
-  TextReader text(lines, sink, hints);
+  TextReader text(lines, sink, defaults);
   EventReader events(text);
   std::string scratch;
   for (std::string_view raw; lines.Next(raw);) {

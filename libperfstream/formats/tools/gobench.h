@@ -5,6 +5,6 @@
 
 namespace perfstream {
 
-void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& hints);
+void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

@@ -14,8 +14,8 @@ namespace {
 
 class JunitReader {
  public:
-  JunitReader(const XmlDocument& document, ResultSink& sink, MetricDefaults& hints)
-      : document_(document), sink_(sink), hints_(hints) {}
+  JunitReader(const XmlDocument& document, ResultSink& sink, MetricDefaults& defaults)
+      : document_(document), sink_(sink), defaults_(defaults) {}
 
   void ReadSuite(pugi::xml_node suite, Labels labels) {
     const std::string name = suite.attribute("name").value();
@@ -96,7 +96,7 @@ class JunitReader {
     static const std::set<std::string_view> kStandard = {
         "name",   "classname", "time",       "file",        "line",      "status",
         "result", "timestamp", "type_param", "value_param", "assertions"};
-    RecordedFigures recorded("junit_", hints_);
+    RecordedFigures recorded("junit_", defaults_);
     const auto record = [&](pugi::xml_node at, const std::string& name, std::string_view text) {
       if (name.empty()) throw document_.ErrorAt(at, "a property has no name");
       const LocalNumber local = ReadLocalNumber(text);
@@ -124,28 +124,25 @@ class JunitReader {
   double Number(pugi::xml_node at, std::string_view name, std::string_view text) const {
     if (const std::optional<double> plain = ParseNumber(text)) return *plain;
     const LocalNumber local = ReadLocalNumber(text);
-    const bool ambiguous = local.with_point && local.with_comma;
-    if (!ambiguous && local.unit.empty()) {
-      if (const auto number = local.with_point ? local.with_point : local.with_comma)
-        return *number;
-    }
+    const std::optional<double> number = local.With(DecimalMark::kUnknown);
+    if (number && local.unit.empty()) return *number;
     throw document_.ErrorAt(
         at, fmt::format("{} should be a number, not {}{}", Quote(name), Quote(text),
-                        ambiguous ? ", whose comma may mark thousands or decimals" : ""));
+                        local.IsAmbiguous() ? ", whose comma may mark thousands or decimals" : ""));
   }
 
   const XmlDocument& document_;
   ResultSink& sink_;
-  MetricDefaults& hints_;
+  MetricDefaults& defaults_;
   RunCounter runs_;
 };
 
 }  // namespace
 
-void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& hints) {
+void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   const XmlDocument document(input, "testsuite");
   document.ThrowIfDamaged();
-  JunitReader(document, sink, hints).ReadSuite(document.top(), {});
+  JunitReader(document, sink, defaults).ReadSuite(document.top(), {});
 }
 
 }  // namespace perfstream

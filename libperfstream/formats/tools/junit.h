@@ -5,6 +5,6 @@
 
 namespace perfstream {
 
-void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& hints);
+void ReadJunit(Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

@@ -1,4 +1,9 @@
-// Gathers the figures of a log into results, since later lines may add to one or fail it.
+// Gathers the figures of a log into results.
+//
+// A result cannot be written at its first figure, because later lines may add to it or fail it. Nor
+// can all results wait for the end, because a log may be endless. So a result stays open until a
+// rule ends its run. Beyond a limit, open results go out in pieces that carry the same run number,
+// and readers pool such pieces as samples of one run.
 #pragma once
 
 #include <cstdint>
@@ -16,48 +21,44 @@ namespace perfstream {
 // What a second figure for one metric of one test is.
 enum class Repeat { kSamples, kRuns, kMetrics };
 
-// A figure that a tool worked out from samples that it does not show.
-struct SummaryField {
-  enum { kCount, kMedian, kMean, kMin, kMax, kStddev, kPercentile } kind = kMedian;
-  double rank = 0;
+// Sets the field that `statistic` names, such as "mean" or "p95". False if it names none.
+bool SetStatistic(Summary& summary, std::string_view statistic, double value);
 
-  static std::optional<SummaryField> Parse(std::string_view word);
-};
-
-struct Measurement {
+struct CollectedFigure {
   std::string metric;
   std::string unit;
   double value = 0;
   std::optional<Better> better;
   bool gated = true;
-  std::optional<SummaryField> field;
+  std::string statistic;  // empty for a sample
   Repeat repeat = Repeat::kSamples;
 };
 
-class HeldResults {
+class ResultCollector {
  public:
   // `run` counts the runs of that test.
   using Consumer = std::function<void(Result result, uint64_t run)>;
-  explicit HeldResults(Consumer consumer) : consumer_(std::move(consumer)) {}
+  explicit ResultCollector(Consumer consumer) : consumer_(std::move(consumer)) {}
 
   // Throws if the unit does not convert to that of the metric's earlier figures.
-  void Add(const std::string& test, const Labels& labels, Measurement measurement);
+  void Add(const std::string& test, const Labels& labels, CollectedFigure figure);
 
   // The first reason for a status is kept, and a skip never hides a failure.
   void SetStatus(const std::string& test, const Labels& labels, Status status,
                  std::string_view reason);
-  // Of all that are held or added before EndRuns; if there are none, of `fallback`.
+  // Applies to every result that is open, or is opened before EndRuns. If there is none, it applies
+  // to the test `fallback`.
   void SetStatusOfAll(Status status, std::string_view reason, const std::string& fallback,
                       const Labels& labels);
 
-  // Lets go of all. A test that is heard of again is then another run.
+  // Writes every open result. A test that comes again afterwards is another run.
   void EndRuns();
 
  private:
-  struct Held {
+  struct OpenResult {
     Result result;
     std::vector<std::optional<Summary>> summaries;  // beside result.metrics
-    std::unordered_map<std::string, size_t> places;
+    std::unordered_map<std::string, size_t> indexes;
     uint64_t run = 0;
   };
   struct Counter {
@@ -65,18 +66,18 @@ class HeldResults {
     uint64_t era = 0;
   };
 
-  Held& Find(const std::string& test, const Labels& labels);
-  uint64_t CountRepeats(const Held& held, const Measurement& measurement);
-  void Release(Held& held);
+  OpenResult& Find(const std::string& test, const Labels& labels);
+  uint64_t CountRepeats(const OpenResult& open, const CollectedFigure& figure);
+  void Release(OpenResult& open);
   void ReleaseAll();
 
   Consumer consumer_;
-  std::vector<Held> held_;
-  std::unordered_map<uint64_t, size_t> places_;
+  std::vector<OpenResult> open_;
+  std::unordered_map<uint64_t, size_t> indexes_;
   size_t figures_ = 0;
   Result of_all_;     // the status of all, and the fallback's id and labels
   uint64_t era_ = 0;  // how often EndRuns was called
-  // These two outlast what is held, so they keep only hashes.
+  // These two have an entry for every test of the log, so their keys are only hashes.
   std::unordered_map<uint64_t, Counter> runs_;
   std::unordered_map<uint64_t, Counter> repeats_;
 };
