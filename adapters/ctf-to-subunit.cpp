@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
         notes.processes[std::string(parts[0])].push_back(*pid);
       }
       const Result result = MeasureTrace(trace, rules, notes).result;
-      if (result.MeasurementFailed()) Warn(trace + ": " + result.reason);
+      if (result.MeasurementFailed()) PrintMessage(trace + ": " + result.reason);
       out.Write(result);
     }
     return kExitFine;

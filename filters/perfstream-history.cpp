@@ -17,6 +17,7 @@ int WriteBaseline(const std::string& db, const BaselineRequest& request, ResultW
   BaselineChooser chooser(request.policy.value_or(Policy()),
                           request.against.value_or(Against::kBase));
   ResultReader in({request.file.value_or("-")});
+  in.OnTrouble(PrintMessage);
   for (Result result; in.Next(result);) {
     result.IsError() ? out.Write(result) : chooser.AddCandidate(result);
   }

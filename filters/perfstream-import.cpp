@@ -21,6 +21,7 @@ bool IsRegularFile(const std::string& path) {
 
 void PassOn(Input stream, ResultWriter& out) {
   ResultReader in(std::move(stream));
+  in.OnTrouble(PrintMessage);
   for (Result result; in.Next(result);) out.Write(result);
 }
 

@@ -1,5 +1,4 @@
 #include "base/files.h"
-#include "base/utf8.h"
 #include "cli/command.h"
 #include "process/interrupt.h"
 #include "process/program.h"
@@ -24,10 +23,7 @@ int main(int argc, char** argv) {
     out.Flush();
     CatchInterrupts();
     for (const Result& result : RunScenario(plan, options)) {
-      if (result.MeasurementFailed()) {
-        WriteStandardError(PrintableLines(
-            fmt::format("{}: {}: {}\n", ProgramName(), result.test, FailureText(result))));
-      }
+      if (result.MeasurementFailed()) PrintMessage(result.test + ": " + FailureText(result));
       out.Write(result);
     }
     return out.outcome().failed || out.outcome().broken ? kExitFailed : kExitFine;

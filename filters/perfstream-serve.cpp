@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
                    .example = "perfstream-serve --db perf.db --port 8080",
                    .arguments = ""},
                   argc, argv);
-  web::ServeOptions options{.token = std::string(Trim(Environment("PERFSTREAM_TOKEN")))};
+  web::ServeOptions options{.token = std::string(Trim(Environment("PERFSTREAM_TOKEN"))),
+                            .log = PrintMessage};
   command.Option("db", "DB", options.db, "a file or postgresql:// URL (default $PERFSTREAM_DB)");
   command.Option("port", "N", options.port, "the port (default 8080); 0 takes any free one");
   command.Option("listen", "ADDRESS", options.address,
@@ -26,7 +27,8 @@ int main(int argc, char** argv) {
     web::Serve(options, [&](const std::string& url) {
       StandardOutput().Write("Listening on " + url + "\n");
       StandardOutput().Flush();
-      if (options.token.empty()) Warn("uploads will be refused, since PERFSTREAM_TOKEN is not set");
+      if (options.token.empty())
+        PrintMessage("uploads will be refused, since PERFSTREAM_TOKEN is not set");
     });
     return kExitFine;
   });

@@ -1,3 +1,3 @@
 find_package(fmt REQUIRED)
-perfstream_library(base)
+perfstream_library(base STATIC libutf8proc uchardet absl_time absl_strings)
 target_link_libraries(perfstream_base PUBLIC fmt::fmt)

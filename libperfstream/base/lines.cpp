@@ -1,49 +1,25 @@
 #include "base/lines.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
 namespace perfstream {
 namespace {
 
-// Bytes that are no UTF-8 are taken for Windows-1252.
-void RepairUtf8(std::string_view text, std::string& out) {
-  constexpr std::u16string_view kFrom0x80 =
-      u"€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
-  out.clear();
-  while (!text.empty()) {
-    const size_t length = Utf8Length(text);
-    const auto byte = static_cast<uint8_t>(text[0]);
-    if (length > 0) {
-      out += text.substr(0, length);
-    } else {
-      AppendUtf8(byte < 0xa0 ? kFrom0x80[byte - 0x80] : byte, out);
-    }
-    text.remove_prefix(length > 0 ? length : 1);
-  }
-}
+constexpr size_t kPieceBytes = 64 << 10;
 
-// Returns the number of bytes used, which leaves out an unfinished character.
-size_t DecodeUtf16(std::string_view bytes, bool big_endian, std::string& out) {
-  const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<uint8_t>(bytes[at + (big_endian ? 0 : 1)]) << 8 |
-           static_cast<uint8_t>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  size_t at = 0;
-  for (; at + 2 <= bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800) {
-      if (at + 4 > bytes.size()) break;
-      if ((unit(at + 2) & 0xfc00) == 0xdc00) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-      }
-    }
-    AppendUtf8(code >= 0xd800 && code <= 0xdfff ? 0xfffd : code, out);
-  }
-  return at;
+// By the byte order mark, or by the zero bytes of its first letters, which uchardet does not go by.
+std::shared_ptr<Decoder> DecoderIfUtf16(std::string_view start) {
+  const bool alternate = start.size() >= 4 && !start[0] != !start[1] && !start[0] == !start[2] &&
+                         !start[1] == !start[3];
+  if (!alternate && !start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return {};
+  const bool big_endian = alternate ? start[0] == 0 : start[0] == '\xfe';
+  return std::make_shared<Decoder>(big_endian ? "UTF-16BE" : "UTF-16LE");
 }
 
 size_t EscapeLength(std::string_view text) {
@@ -93,30 +69,51 @@ std::string_view WithoutTimeStamp(std::string_view line) {
 
 }  // namespace
 
-void LineReader::DetectEncoding() {
-  const std::string_view start = input_.Peek(2);
-  const bool little_bom = start.starts_with("\xff\xfe");
-  const bool big_bom = start.starts_with("\xfe\xff");
-  const bool half_empty = start.size() >= 4 && (start[0] == 0) != (start[1] == 0) &&
-                          (start[0] == 0) == (start[2] == 0) && (start[1] == 0) == (start[3] == 0);
-  encoding_ = Encoding::kUtf8;
-  if (little_bom || (half_empty && start[1] == 0)) encoding_ = Encoding::kUtf16Little;
-  if (big_bom || (half_empty && start[0] == 0)) encoding_ = Encoding::kUtf16Big;
+LineReader::LineReader(Input& input, std::string_view declared) : input_(input) {
+  // Tools write these whatever the file holds, and Windows-1252 extends ISO 8859-1.
+  const std::string name = Lower(declared);
+  if (!name.starts_with("utf") && !name.ends_with("ascii")) {
+    code_page_name_ = name == "iso-8859-1" ? "WINDOWS-1252" : declared;
+  }
+}
+
+std::string_view LineReader::Convert(std::string_view line) {
+  if (code_page_name_.empty()) {
+    std::string evidence(line.substr(0, kPieceBytes));
+    for (const std::string_view later : Split(std::string_view(text_).substr(start_), '\n')) {
+      if (!IsUtf8(later)) evidence.append("\n").append(later);
+    }
+    code_page_name_ = GuessEncoding(evidence);
+  }
+  try {
+    if (!code_page_) code_page_ = std::make_shared<Decoder>(code_page_name_);
+  } catch (const Error& error) {
+    throw ErrorHere(error.what());
+  }
+  converted_.clear();
+  while (!line.empty()) {
+    // No code page uses the bytes below '0' within a character.
+    const auto end = std::find_if(line.begin() + 1, line.end(), [](uint8_t c) { return c < '0'; });
+    const std::string_view word(line.begin(), end);
+    if (IsUtf8(word)) {
+      converted_ += word;
+    } else if (code_page_->Append(word, converted_) < word.size()) {
+      converted_ += "\ufffd";
+    }
+    line.remove_prefix(word.size());
+  }
+  return converted_;
 }
 
 bool LineReader::Refill() {
-  if (encoding_ == Encoding::kUnknown) DetectEncoding();
+  if (!std::exchange(started_, true)) utf16_ = DecoderIfUtf16(input_.Peek(2));
   text_.erase(0, start_);
   start_ = 0;
   const size_t before = text_.size();
   do {
-    const std::string_view bytes = input_.buffered().substr(0, 64 << 10);
-    if (encoding_ == Encoding::kUtf8) {
-      text_ += bytes;
-      input_.Skip(bytes.size());
-    } else {
-      input_.Skip(DecodeUtf16(bytes, encoding_ == Encoding::kUtf16Big, text_));
-    }
+    const std::string_view bytes = input_.buffered().substr(0, kPieceBytes);
+    if (!utf16_) text_ += bytes;
+    input_.Skip(utf16_ ? utf16_->Append(bytes, text_) : bytes.size());
   } while (text_.size() == before && input_.Fill());
   return text_.size() > before;
 }
@@ -148,10 +145,7 @@ bool LineReader::Next(std::string_view& line) {
   start_ += length + (terminated_ ? 1 : 0);
   ++number_;
   Consume(line, "\ufeff");  // on any line, since files get joined
-  if (!IsUtf8(line)) {
-    RepairUtf8(line, repaired_);
-    line = repaired_;
-  }
+  if (!IsUtf8(line)) line = Convert(line);
   return true;
 }
 
@@ -170,6 +164,11 @@ std::string ReadText(Input& input, size_t limit) {
     if (lines.terminated()) text += '\n';
   }
   return text;
+}
+
+std::string DecodeText(std::string_view bytes) {
+  Input input = Input::FromBytes(std::string(bytes), "text");
+  return ReadText(input);
 }
 
 std::string_view CleanLogLine(std::string_view line, std::string& scratch) {

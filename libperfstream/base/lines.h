@@ -1,7 +1,11 @@
-// Text as people save it: UTF-8 with or without a BOM, UTF-16 or Windows-1252, with LF, CR LF or CR
+// Text as people save it: UTF-8 with or without a BOM, UTF-16 or a code page, with LF, CR LF or CR
 // line ends. It always comes out as valid UTF-8.
+//
+// A log is read as it is written, and may join the output of several tools, so it cannot be given
+// one encoding in advance. What is UTF-8 passes unchanged, and the other words are converted.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -12,9 +16,12 @@ namespace perfstream {
 
 constexpr size_t kMaxLineBytes = size_t{256} << 20;
 
+class Decoder;
+
 class LineReader {
  public:
-  explicit LineReader(Input& input) : input_(input) {}
+  // `declared` is the encoding that the file names for itself, if any.
+  explicit LineReader(Input& input, std::string_view declared = "");
 
   // The line has no line end, and is valid until the next call. Returns as soon as one has arrived.
   bool Next(std::string_view& line);
@@ -28,23 +35,27 @@ class LineReader {
   Error ErrorHere(std::string_view message) const;
 
  private:
-  enum class Encoding { kUnknown, kUtf8, kUtf16Little, kUtf16Big };
-
-  void DetectEncoding();
   bool Refill();
+  std::string_view Convert(std::string_view line);
 
   Input& input_;
-  Encoding encoding_ = Encoding::kUnknown;
+  std::shared_ptr<Decoder> utf16_;
+  std::shared_ptr<Decoder> code_page_;  // made when the first line needs it
+  std::string code_page_name_;
   std::string text_;  // decoded; lines before start_ have been returned
   size_t start_ = 0;
-  std::string repaired_;
+  std::string converted_;
   size_t number_ = 0;
+  bool started_ = false;
   bool terminated_ = true;
   bool after_return_ = false;
 };
 
 // The whole input, with LF line ends.
 std::string ReadText(Input& input, size_t limit = kMaxFileBytes);
+
+// The same for bytes at hand, such as the start of a file.
+std::string DecodeText(std::string_view bytes);
 
 // A line of a log without colour codes, Jenkins' console notes and a CI service's leading time
 // stamp. The result points into `line` or `scratch`.

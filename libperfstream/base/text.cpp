@@ -81,16 +81,20 @@ std::string ReplaceAll(std::string_view text, std::string_view from, std::string
 
 void AppendQuoted(std::string_view text, std::string& out) {
   if (!IsUtf8(text)) return AppendQuoted(ValidUtf8(text), out);
-  const auto needs_escape = [](unsigned char c) {
-    return c < ' ' || c == '"' || c == '\\' || c == 0x7f;
+  const auto needs_care = [](unsigned char c) {
+    return c < ' ' || c == '"' || c == '\\' || c >= 0x7f;
   };
   out += '"';
   for (size_t plain;
-       (plain = std::ranges::find_if(text, needs_escape) - text.begin()) < text.size();
-       text.remove_prefix(plain + 1)) {
-    const char c = text[plain];
-    out.append(text.substr(0, plain)) += '\\';
-    out += c == '\n' ? "n" : c == '"' || c == '\\' ? std::string(1, c) : fmt::format("u{:04x}", c);
+       (plain = std::ranges::find_if(text, needs_care) - text.begin()) < text.size();) {
+    out.append(text.substr(0, plain));
+    text.remove_prefix(plain);
+    const Character c = TakeCharacter(text);
+    if (c.code == '\n' || c.code == '"' || c.code == '\\') {
+      out += {'\\', c.code == '\n' ? 'n' : c.bytes[0]};
+    } else {
+      out += IsControl(c.code) ? fmt::format("\\u{:04x}", c.code) : std::string(c.bytes);
+    }
   }
   out.append(text) += '"';
 }

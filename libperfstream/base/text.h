@@ -32,7 +32,8 @@ inline bool Consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// Adds `text` in double quotes, with the escapes that JSON and TOML share.
+// Adds `text` in double quotes, with the escapes that JSON and TOML share. No control character
+// is left as it is.
 void AppendQuoted(std::string_view text, std::string& out);
 
 // "1 run", "3 runs".

@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "formats/detect/recognize.h"
 #include "render/table.h"
 
@@ -23,9 +25,9 @@ int Guarded(const std::function<int()>& body) {
     std::signal(SIGPIPE, SIG_DFL);
     std::raise(SIGPIPE);
   } catch (const std::bad_alloc&) {
-    Warn("out of memory");
+    PrintMessage("out of memory");
   } catch (const std::exception& error) {
-    Warn(error.what());
+    PrintMessage(error.what());
   }
   return kExitError;
 }
@@ -37,7 +39,7 @@ int WithErrorTest(ResultWriter& out, const std::function<int()>& body) {
   } catch (const ClosedPipe&) {
     throw;
   } catch (const std::exception& error) {
-    Warn(error.what());
+    PrintMessage(error.what());
     out.Write(ErrorTest(error.what()));
     return kExitError;
   }
@@ -80,16 +82,32 @@ void Convert(const std::string& file, const Adapter& adapter, Doubts& doubts, Re
 
 }  // namespace
 
+void PrintMessage(std::string_view message) {
+  WriteStandardError(fmt::format("{}: {}\n", ProgramName(), PrintableLines(message)));
+}
+
 void Command::AddStatusOptions() {
   judges_ = true;
   Flag("exit-zero", exit_zero_, "exit with 0, not 1, when a test failed or regressed");
   Option("warn-status", "N", warn_status_, "exit with N when the worst is a warning");
 }
 
+void Command::AddUnsureStatusOption() {
+  Option("unsure-status", "N", unsure_status_,
+         "exit with N when nothing fails, but something is unsure");
+}
+
+void Command::AddQuietOption() {
+  offers_quiet_ = true;
+  Flag("quiet", quiet_, "do not write the stream; the exit status is the same");
+}
+
 void Command::Parse() {
   CommandLine::Parse();
-  if (warn_status_ < 0 || warn_status_ > 255)
-    throw Error("--warn-status takes a status from 0 to 255");
+  for (const auto& [name, status] :
+       {std::pair("warn", warn_status_), std::pair("unsure", unsure_status_.value_or(0))}) {
+    if (status < 0 || status > 255) throw Error("--{}-status takes a status from 0 to 255", name);
+  }
 }
 
 ResultReader Command::OpenInput() { return OpenStreams(arguments()); }
@@ -98,18 +116,20 @@ ResultReader OpenStreams(const std::vector<std::string>& files) {
   RefuseTerminal(files);
   ResultReader reader(files);
   reader.SetAdvisor(Advice);
+  reader.OnTrouble(PrintMessage);
   return reader;
 }
 
 int Command::StatusOf(const Outcome& outcome) const {
   if (outcome.broken) return kExitError;
   if (outcome.failed) return exit_zero_ ? kExitFine : kExitFailed;
+  if (outcome.unsure && unsure_status_) return *unsure_status_;
   return outcome.warned ? warn_status_ : kExitFine;
 }
 
 int Command::Run(const std::function<int()>& body) {
   const int status = Guarded([&] {
-    if (AnswerQuestion()) return kExitFine;
+    if (PrintHelpOrVersion()) return kExitFine;
     Parse();
     return body();
   });
@@ -132,9 +152,11 @@ int Command::RunProducer(const std::function<int(ResultWriter&)>& body,
     return status;
   };
   return Guarded([&] {
-    if (AnswerQuestion()) return kExitFine;
-    if (!StandardOutput().IsTerminal()) {
-      ResultWriter out(&StandardOutput());
+    if (PrintHelpOrVersion()) return kExitFine;
+    // The marker is written before the options are parsed, so that misuse fails the pipeline too.
+    const bool quiet = offers_quiet_ && HasWord("--quiet");
+    if (quiet || !StandardOutput().IsTerminal()) {
+      ResultWriter out(quiet ? nullptr : &StandardOutput());
       return produce(out, false);
     }
     Parse();
@@ -147,7 +169,7 @@ int Command::RunProducer(const std::function<int(ResultWriter&)>& body,
     const int status = produce(out, true);
     if (out.outcome().tests > 0) table.Finish();
     StandardOutput().Flush();
-    if (saved) Warn("the stream is saved in " + path);
+    if (saved) PrintMessage("the stream is saved in " + path);
     return status;
   });
 }
@@ -156,7 +178,12 @@ int Command::RunFilter(const std::function<void(ResultReader&, ResultWriter&)>& 
   return RunProducer([&](ResultWriter& out) {
     ResultReader in = OpenInput();
     body(in, out);
-    if (in.troubled() || (out.outcome().broken && !in.outcome().broken)) return kExitError;
+    // The body made an error test of its own, as merging does for units that do not convert.
+    const bool own_error = out.outcome().broken && !in.outcome().broken;
+    const std::string& reason = out.outcome().error;
+    if (own_error && std::ranges::count(doubts_.all(), reason, &Doubt::text) == 0)
+      PrintMessage(reason);
+    if (in.troubled() || own_error) return kExitError;
     return judges_ ? StatusOf(out.outcome()) : kExitFine;
   });
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -25,7 +26,11 @@ struct Adapter {
   std::function<std::string(const std::string&)> locate;  // optional: the file for an argument
 };
 
-// Reads `files`, or else standard input, naming the adapter for one that is no stream.
+// Prints "PROGRAM: MESSAGE" on standard error, with control characters made harmless.
+void PrintMessage(std::string_view message);
+
+// Reads `files`, or else standard input, naming the adapter for one that is no stream. Any trouble
+// with them is printed.
 ResultReader OpenStreams(const std::vector<std::string>& files);
 
 class Command : public CommandLine {
@@ -34,6 +39,10 @@ class Command : public CommandLine {
 
   // Adds --exit-zero and --warn-status, for a program that judges or ends a pipeline.
   void AddStatusOptions();
+  // Adds --unsure-status, for a program that has the status options.
+  void AddUnsureStatusOption();
+  // Adds --quiet to a producer or filter, which then writes neither the stream nor the table.
+  void AddQuietOption();
 
   // The rest is for the body of a Run.
   // Of the arguments. Refuses to wait for a terminal.
@@ -62,10 +71,13 @@ class Command : public CommandLine {
  private:
   void Parse();
 
-  Doubts doubts_{[](const Doubt& doubt) { Warn(doubt.text); }};
+  Doubts doubts_{[](const Doubt& doubt) { PrintMessage(doubt.text); }};
   bool judges_ = false;
   bool exit_zero_ = false;
   int warn_status_ = kExitFine;
+  std::optional<int> unsure_status_;
+  bool offers_quiet_ = false;
+  bool quiet_ = false;
 };
 
 }  // namespace perfstream

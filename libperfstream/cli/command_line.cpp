@@ -101,16 +101,16 @@ std::string CommandLine::Help() const {
                             ReplaceAll(Trim(about_.example), "\n", "\n    "), about_.name);
 }
 
-bool CommandLine::AnswerQuestion() const {
-  for (const std::string& word : words_) {
-    if (word == "--") break;
-    if (word != "--help" && word != "-h" && word != "--version") continue;
-    StandardOutput().Write(word == "--version" ? about_.name + " " PERFSTREAM_VERSION "\n"
-                                               : Help());
-    StandardOutput().Flush();
-    return true;
-  }
-  return false;
+bool CommandLine::HasWord(std::string_view word) const {
+  return std::ranges::find(words_, word) < std::ranges::find(words_, "--");
+}
+
+bool CommandLine::PrintHelpOrVersion() const {
+  const bool help = HasWord("--help") || HasWord("-h");
+  if (!help && !HasWord("--version")) return false;
+  StandardOutput().Write(help ? Help() : about_.name + " " PERFSTREAM_VERSION "\n");
+  StandardOutput().Flush();
+  return true;
 }
 
 void CommandLine::Parse() {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/labels.h"
@@ -44,8 +45,10 @@ class CommandLine {
   std::vector<std::string>& arguments() { return arguments_; }  // once they are parsed
 
  protected:
-  // Prints the help or the version, if one is asked for.
-  bool AnswerQuestion() const;
+  // Whether `word` stands among the options. It needs no parsing, so it cannot fail.
+  bool HasWord(std::string_view word) const;
+  // False if neither is asked for.
+  bool PrintHelpOrVersion() const;
   void Parse();
 
  private:

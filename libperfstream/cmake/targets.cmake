@@ -1,11 +1,13 @@
 # The kinds of target in this tree: a folder of libperfstream, a program, and data.
 
-# perfstream_library(FOLDER [USES folder...] [LINKS library...] [NEEDS pkg-config-module...])
+# perfstream_library(FOLDER [USES folder...] [LINKS library...] [NEEDS pkg-config-module...]
+#                    [STATIC pkg-config-module...])
 #
-# Builds the current folder's sources as perfstream_FOLDER, with _ for /. It sees the headers of the folders that
-# it USES and no others. If a module or a folder is absent, so is the target.
+# Builds the current folder's sources as perfstream_FOLDER, with _ for /. It sees the headers of the
+# folders that it USES and no others. If a folder, or a module that it NEEDS, is absent, so is the
+# target. STATIC modules are required.
 function(perfstream_library folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;NEEDS;STATIC")
   list(FIND PERFSTREAM_FOLDERS ${folder} own_row)
   foreach(used IN LISTS arg_USES)
     list(FIND PERFSTREAM_FOLDERS ${used} row)
@@ -36,6 +38,24 @@ function(perfstream_library folder)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${layer}>)
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+  if(arg_STATIC)
+    perfstream_link_archives(${target} ${arg_STATIC})
+  endif()
+endfunction()
+
+# Loading shared libraries is most of a filter's start-up, so programs take these modules' static
+# archives where there are any. Our own shared libraries cannot: the archives are not built for that.
+function(perfstream_link_archives target)
+  pkg_check_modules(${target}_modules REQUIRED ${ARGN})
+  target_include_directories(${target} SYSTEM PRIVATE ${${target}_modules_INCLUDE_DIRS})
+  set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+  foreach(shared IN LISTS ${target}_modules_LINK_LIBRARIES)
+    cmake_path(REPLACE_EXTENSION shared LAST_ONLY .a OUTPUT_VARIABLE archive)
+    if(NOT EXISTS ${archive})
+      set(archive ${shared})
+    endif()
+    target_link_libraries(${target} PRIVATE "$<IF:${is_program},${archive},${shared}>")
+  endforeach()
 endfunction()
 
 # perfstream_executable(NAME SOURCE...)

@@ -1,3 +1,2 @@
-find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-perfstream_library(config USES base)
-target_include_directories(perfstream_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
+perfstream_library(config USES base LINKS PkgConfig::tomlplusplus)

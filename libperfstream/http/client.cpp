@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <memory>
 
 #include "base/error.h"
@@ -63,13 +64,34 @@ HeaderList HeadersOf(const Request& request) {
 
 struct Receiver {
   Response response;
-  size_t limit;
+  const Request& request;
+  CURL* easy;
+  std::exception_ptr thrown;
+
+  void ReadStatus() {
+    long status = 0;
+    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
+    response.status = static_cast<int>(status);
+  }
+
+  void Take(std::string_view bytes) {
+    ReadStatus();
+    if (request.on_body && response.ok()) return request.on_body(bytes);
+    if (bytes.size() > request.max_response_bytes - response.body.size()) {
+      throw Error("{}: the answer is longer than {} bytes", DisplayUrl(request.url),
+                  request.max_response_bytes);
+    }
+    response.body += bytes;
+  }
 
   static size_t OnBody(char* bytes, size_t, size_t count, void* self) {
     Receiver& receiver = *static_cast<Receiver*>(self);
-    if (count > receiver.limit - receiver.response.body.size()) return 0;
-    receiver.response.body.append(bytes, count);
-    return count;
+    try {
+      receiver.Take({bytes, count});
+    } catch (...) {
+      receiver.thrown = std::current_exception();  // It must not cross C frames.
+    }
+    return receiver.thrown ? 0 : count;
   }
 
   static size_t OnHeader(char* bytes, size_t, size_t count, void* self) {
@@ -109,7 +131,7 @@ Response SendOnce(const Request& request) {
   if (!easy) throw Error("cannot start libcurl");
   Configure(easy.get(), request);
   const HeaderList headers = HeadersOf(request);
-  Receiver receiver{.response = {.url = request.url}, .limit = request.max_response_bytes};
+  Receiver receiver{.response = {.url = request.url}, .request = request, .easy = easy.get()};
   curl_easy_setopt(easy.get(), CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(easy.get(), CURLOPT_WRITEFUNCTION, Receiver::OnBody);
   curl_easy_setopt(easy.get(), CURLOPT_WRITEDATA, &receiver);
@@ -117,14 +139,9 @@ Response SendOnce(const Request& request) {
   curl_easy_setopt(easy.get(), CURLOPT_HEADERDATA, &receiver);
 
   const CURLcode code = curl_easy_perform(easy.get());
-  const std::string place = DisplayUrl(request.url);
-  if (code == CURLE_WRITE_ERROR) {
-    throw Error("{}: the answer is longer than {} bytes", place, request.max_response_bytes);
-  }
-  if (code != CURLE_OK) throw Error("{}: {}", place, curl_easy_strerror(code));
-  long status = 0;
-  curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
-  receiver.response.status = static_cast<int>(status);
+  if (receiver.thrown) std::rethrow_exception(receiver.thrown);
+  if (code != CURLE_OK) throw Error("{}: {}", DisplayUrl(request.url), curl_easy_strerror(code));
+  receiver.ReadStatus();
   return std::move(receiver.response);
 }
 
@@ -170,6 +187,15 @@ std::string UrlEncode(std::string_view text) {
       curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
   if (!encoded) throw Error("{} is too long for an address", Quote(text));
   return encoded.get();
+}
+
+std::string UrlDecode(std::string_view text) {
+  const std::string spaced = ReplaceAll(text, "+", " ");
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, spaced.c_str(), static_cast<int>(spaced.size()), &size),
+      curl_free);
+  return {decoded.get(), static_cast<size_t>(size)};
 }
 
 std::string Origin(const std::string& url) {

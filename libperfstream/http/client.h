@@ -1,6 +1,7 @@
 // HTTP and HTTPS requests. Only client.cpp sees libcurl.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ struct Request {
   std::string_view body;  // not copied
   double seconds = 60;    // for the whole exchange
   size_t max_response_bytes = size_t{64} << 20;
+  // If it is set, it gets the body of an ok response piece by piece, without a limit, and
+  // Response::body stays empty. What it throws ends the exchange, and Send throws it on.
+  std::function<void(std::string_view)> on_body;
 };
 
 struct Response {
@@ -40,6 +44,8 @@ Response Send(const Request& request);
 
 // Percent-encodes all but letters, digits and "-._~", for a query's value or a segment of a path.
 std::string UrlEncode(std::string_view text);
+// The reverse, with "+" for a blank as in a form. A "%" without two hexadecimal digits stays.
+std::string UrlDecode(std::string_view text);
 
 // "https://host:443". Throws unless `url` is an http:// or https:// URL.
 std::string Origin(const std::string& url);

@@ -1,4 +1,3 @@
-pkg_check_modules(protobuf-lite REQUIRED IMPORTED_TARGET GLOBAL protobuf-lite)
 find_program(PROTOC protoc REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -9,7 +8,7 @@ add_custom_command(
   DEPENDS perfstream.proto)
 set_source_files_properties(${generated}/perfstream.pb.cc PROPERTIES COMPILE_OPTIONS -w)
 
-perfstream_library(model USES base subunit LINKS PkgConfig::protobuf-lite)
+perfstream_library(model USES base subunit STATIC protobuf-lite)
 target_sources(perfstream_model PRIVATE ${generated}/perfstream.pb.cc)
 target_include_directories(perfstream_model SYSTEM PRIVATE ${generated})
 perfstream_data(perfstream.proto)

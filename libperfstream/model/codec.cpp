@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "perfstream.pb.h"
 
@@ -230,6 +231,19 @@ void EncodePart(const Result& result, const Labels& labels, std::string& bytes) 
   wire::Result& out = PutMeasurement(result, labels);
   if (!result.envelope.route.empty()) Put(result.envelope.route, out.mutable_route());
   Serialize(out, result, bytes);
+}
+
+uint64_t ContentHash(const Result& result) {
+  Result contents{.status = result.status};
+  contents.metrics.reserve(result.metrics.size());
+  for (const Metric& metric : result.metrics) {
+    if (!metric.measured()) continue;
+    contents.metrics.push_back(
+        {metric.name, metric.unit, metric.better, metric.samples, metric.summary, metric.gated});
+  }
+  std::string bytes;
+  EncodeResult(contents, bytes);
+  return StableHash(result.status == Status::kSuccess ? bytes : bytes + result.reason);
 }
 
 void DecodeResult(std::string_view bytes, Result& result) {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/short_text.h"
+#include "model/codec.h"
 #include "model/parts.h"
 #include "model/run_group.h"
 #include "model/stream.h"
@@ -38,10 +38,11 @@ struct Merger::State {
     }
   }
 
-  // Run after run has its tests in the same order, so the next is usually known.
+  // Every run has its tests in the same order, so the group that came next last time is tried
+  // first.
   RunGroup*& FindGroup() {
     auto* entry = latest ? latest->second.followed_by : nullptr;
-    if (!entry || !SameText(entry->first, key)) entry = &*index.try_emplace(key).first;
+    if (!entry || entry->first != key) entry = &*index.try_emplace(key).first;
     if (latest) latest->second.followed_by = entry;
     latest = entry;
     return entry->second.group;
@@ -54,8 +55,7 @@ struct Merger::State {
     key += '\0';
     key += static_cast<char>(result.role);
     if (!measured) {
-      key += fmt::format("{} {}", Name(result.status),
-                         IdentityOf(result, RunPool::HashOf(result.run)));
+      key += std::to_string(IdentityOf(result, RunPool::HashOf(result.run)) ^ ContentHash(result));
     } else if (!by) {
       const size_t hash = result.labels.MeasurementHash();
       key.append(reinterpret_cast<const char*>(&hash), sizeof hash);
@@ -82,7 +82,6 @@ void Merger::Finish(const std::function<void(Result&)>& emit) {
   state_->latest = nullptr;
   for (std::deque<RunGroup>& groups = state_->groups; !groups.empty(); groups.pop_front()) {
     if (!groups.front().problem().empty()) {
-      Warn(groups.front().problem());
       failures.push_back(ErrorTest(groups.front().problem()));
     }
     Result result = std::move(groups.front()).Finish();

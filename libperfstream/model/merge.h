@@ -12,7 +12,7 @@
 namespace perfstream {
 
 // Merges the successful results that share a test, a role and all labels but those of the run.
-// Copies of one result count once.
+// Copies of one result, which have the same run, ordinal and contents, count once.
 class Merger {
  public:
   // With `by`, only those labels need agree, and the others are dropped where they differ.

@@ -68,7 +68,7 @@ void ToResult(subunit::TestRecord& record, Result& result) {
   DecodeWithParts(encoded, result);
   if (!encoded.empty()) std::erase(envelope.tags, kWarningTag);
 
-  // Where a stock tool has changed the status, it has the last word.
+  // Where a stock tool has changed the status, that status replaces ours and the verdicts.
   if (encoded.empty() || ShownStatus(result) != record.status) {
     result.status = MeasuredStatus(record.status);
     for (Metric& metric : result.metrics) metric.verdict.reset();
@@ -92,6 +92,11 @@ void Outcome::Add(const Result& result) {
   tests += result.IsTest() ? 1 : 0;
   warned = warned || grade == Grade::kWarn;
   failed = failed || grade == Grade::kFail;
+  for (const Metric& metric : result.metrics) {
+    unsure = unsure || (metric.verdict && metric.verdict->finding == Finding::kUnsure);
+  }
+  unsure = unsure || std::ranges::count(result.overall, Finding::kUnsure, &Verdict::finding) > 0;
+  if (result.IsError() && error.empty()) error = result.reason;
   broken = broken || result.IsError();
 }
 
@@ -107,11 +112,11 @@ bool ResultReader::Next(Result& result) {
   } catch (const OutputError&) {
     throw;
   } catch (const Error& error) {
-    Warn(error.what());
+    if (listener_) listener_(error.what());
     troubled_ = true;
     result = ErrorTest(error.what());
-    const bool hopeless = !source_ || dynamic_cast<const subunit::LimitError*>(&error);
-    if (input_ && (hopeless || ++errors_in_input_ == kMaxErrorsPerInput)) CloseInput();
+    const bool cannot_go_on = !source_ || dynamic_cast<const subunit::LimitError*>(&error);
+    if (input_ && (cannot_go_on || ++errors_in_input_ == kMaxErrorsPerInput)) CloseInput();
   }
   outcome_.Add(result);
   return true;
@@ -131,7 +136,7 @@ bool ResultReader::NextOrThrow(Result& result) {
   if (record_.status == subunit::Status::kInProgress) {
     result.reason = fmt::format("{}: {} never finished: the stream was cut, or its producer died",
                                 input_->name(), Quote(result.test));
-    Warn(result.reason);
+    if (listener_) listener_(result.reason);
     troubled_ = outcome_.broken = true;
   }
   ++records_in_input_;

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/short_text.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "model/codec.h"
@@ -16,16 +15,15 @@
 namespace perfstream {
 namespace {
 
+// A broken run is left out, so that it cannot hide the others. The gate finds it among the parts.
 std::shared_ptr<const Summary> Summarise(const Runs& runs) {
-  auto summary = std::make_shared<Summary>();
-  summary->n = runs.samples;
-  summary->median = Median(runs.values);
-  summary->mean = Mean(runs.values);
-  const auto [min, max] = std::minmax_element(runs.values.begin(), runs.values.end());
-  summary->min = std::isnan(*summary->median) ? NAN : *min;
-  summary->max = std::isnan(*summary->median) ? NAN : *max;
-  if (runs.values.size() > 1) summary->stddev = StandardDeviation(runs.values);
-  return summary;
+  std::vector<double> values = runs.values;
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) values = {runs.values[0]};
+  const auto [min, max] = std::ranges::minmax(values);
+  Summary summary{runs.samples, Median(values), Mean(values), min, max};
+  if (values.size() > 1) summary.stddev = StandardDeviation(values);
+  return std::make_shared<const Summary>(std::move(summary));
 }
 
 }  // namespace
@@ -39,6 +37,7 @@ uint64_t IdentityOf(const Result& result, uint64_t run_hash) {
 void RunGroup::Add(const Result& result, Arena& arena) {
   if (parts_.empty()) AddPart(merged_, arena);
   AddLabels(result.labels);
+  if (merged_.former_test.empty()) merged_.former_test = result.former_test;
   for (const Metric& metric : result.metrics) AddMetric(metric);
   AddEnvelope(result.envelope);
   AddPart(result, arena);
@@ -50,6 +49,7 @@ Result RunGroup::Finish() && {
   std::vector<RunPool> pools = UnpackParts();
   merged_.run.clear();
   merged_.ordinal = 0;
+  merged_.round.clear();
   merged_.unknown_fields.clear();
   for (Metric& metric : merged_.metrics) {
     metric.pool =
@@ -70,8 +70,8 @@ void RunGroup::AddPart(const Result& result, Arena& arena) {
   Part* part = new (place) Part{IdentityOf(result, run_hash), bytes.size(), run_hash};
   const Metric& metric = result.metrics[0];
   if (result.metrics.size() == 1 && metric.samples.size() == 1 && !result.run.empty() &&
-      SameText(metric.name, merged_.metrics[0].name) &&
-      SameText(metric.unit, merged_.metrics[0].unit)) {
+      result.round.empty() && metric.name == merged_.metrics[0].name &&
+      metric.unit == merged_.metrics[0].unit) {
     part->only_sample = metric.samples[0];
   }
   bytes.copy(reinterpret_cast<char*>(part + 1), bytes.size());
@@ -84,8 +84,11 @@ void RunGroup::DropCopies() {
   for (size_t i = 0; i < parts_.size(); ++i) identities[i] = parts_[i]->identity;
   if (!HasRepeats(identities)) return;
   std::unordered_set<uint64_t> seen;
+  Result decoded;
   std::erase_if(parts_, [&](const Part* part) {
-    return part->identity != 0 && !seen.insert(part->identity).second;
+    if (part->identity == 0) return false;
+    DecodeResult(part->bytes(), decoded);
+    return !seen.insert(part->identity ^ ContentHash(decoded)).second;
   });
 }
 
@@ -98,7 +101,7 @@ std::vector<RunPool> RunGroup::UnpackParts() {
     const auto* ahead = reinterpret_cast<const char*>(parts_[std::min(i + 8, parts_.size() - 1)]);
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + 64);
-    const std::string_view bytes(reinterpret_cast<const char*>(parts_[i] + 1), parts_[i]->size);
+    const std::string_view bytes = parts_[i]->bytes();
     merged_.parts.push_back(bytes);
     if (parts_[i]->only_sample) {
       pools[0].Add(parts_[i]->run_hash, *parts_[i]->only_sample);
@@ -108,10 +111,9 @@ std::vector<RunPool> RunGroup::UnpackParts() {
     for (const Metric& metric : decoded.metrics) {
       const Metric* known = Find(metric.name);
       if (!known) continue;  // Its name was no UTF-8, and has been repaired.
-      const double factor = SameText(metric.unit, known->unit)
-                                ? 1
-                                : ConversionFactor(metric.unit, known->unit).value_or(NAN);
-      pools[known - merged_.metrics.data()].Add(decoded.run, metric, factor);
+      const double factor =
+          metric.unit == known->unit ? 1 : ConversionFactor(metric.unit, known->unit).value_or(NAN);
+      pools[known - merged_.metrics.data()].Add(decoded.run, metric, factor, decoded.round);
     }
   }
   return pools;
@@ -132,7 +134,7 @@ void RunGroup::AddLabels(const Labels& labels) {
 
 Metric* RunGroup::Find(const std::string& name) {
   std::vector<Metric>& metrics = merged_.metrics;
-  if (!metrics.empty() && SameText(metrics[0].name, name)) return metrics.data();
+  if (!metrics.empty() && metrics[0].name == name) return metrics.data();
   for (; indexed_ < metrics.size(); ++indexed_)
     metric_index_.try_emplace(metrics[indexed_].name, indexed_);
   const auto found = metric_index_.find(name);
@@ -142,7 +144,7 @@ Metric* RunGroup::Find(const std::string& name) {
 void RunGroup::AddMetric(const Metric& metric) {
   Metric* known = Find(metric.name);
   if (!known) return merged_.metrics.push_back(metric);
-  if (!SameText(known->unit, metric.unit) && !ConversionFactor(metric.unit, known->unit)) {
+  if (known->unit != metric.unit && !ConversionFactor(metric.unit, known->unit)) {
     problem_ = fmt::format("{}: {} is in {} in one run and {} in another, which do not convert",
                            Quote(merged_.test), Quote(metric.name), Quote(known->unit),
                            Quote(metric.unit));
@@ -151,6 +153,11 @@ void RunGroup::AddMetric(const Metric& metric) {
                            Quote(metric.name), Name(known->better), Name(metric.better));
   }
   known->gated = known->gated || metric.gated;
+  if (metric.resolution > 0) {
+    // The finest is the true one, since a script that prints 0.10 as 0.1 only looks coarser.
+    const double step = metric.resolution * ConversionFactor(metric.unit, known->unit).value_or(0);
+    if (known->resolution == 0 || step < known->resolution) known->resolution = step;
+  }
   if (metric.verdict && (!known->verdict || metric.verdict->grade > known->verdict->grade)) {
     known->verdict = InUnit(metric.verdict, ConversionFactor(metric.unit, known->unit));
   }

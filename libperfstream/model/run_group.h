@@ -1,4 +1,8 @@
-// The results of one measurement, on their way to being one merged result.
+// The results of one measurement, while a Merger gathers them into one merged result.
+//
+// Each result is kept as its encoded bytes, a "part", so that it can be given back whole, unknown
+// fields included. Keeping a Result for each would cost several allocations and many times the
+// memory, and keeping only the samples would lose the runs' own labels.
 #pragma once
 
 #include <memory_resource>
@@ -12,7 +16,8 @@ namespace perfstream {
 // Parts are written one after another, whatever their group, which spares the processor's cache.
 using Arena = std::pmr::monotonic_buffer_resource;
 
-// Equal for copies of one result, and 0 where that cannot be known.
+// Equal for results with one run, ordinal and configuration, and 0 without a run. Such results are
+// copies if their ContentHash is equal too.
 uint64_t IdentityOf(const Result& result, uint64_t run_hash);
 
 class RunGroup {
@@ -25,13 +30,15 @@ class RunGroup {
   Result Finish() &&;
 
  private:
-  // Its bytes follow it.
+  // In the arena, its encoded bytes come straight after it.
   struct Part {
     uint64_t identity;
     size_t size;
     // Most results are one sample of the first metric, and then need not be decoded again.
     uint64_t run_hash;
     std::optional<double> only_sample;
+
+    std::string_view bytes() const { return {reinterpret_cast<const char*>(this + 1), size}; }
   };
 
   void AddPart(const Result& result, Arena& arena);

@@ -60,13 +60,13 @@ std::optional<double> ValueOfSummary(const Summary& summary, Statistic statistic
 
 RunPool PoolOf(const Result& result, const Metric& metric) {
   RunPool pool;
-  if (result.parts.empty()) pool.Add(result.run, metric, 1);
+  if (result.parts.empty()) pool.Add(result.run, metric, 1, result.round);
   Result part;
   for (size_t i = 0; i < result.parts.size(); ++i) {
     DecodeResult(result.parts[i], part);
     for (const Metric& own : part.metrics) {
       if (own.name != metric.name) continue;
-      pool.Add(part.run, own, ConversionFactor(own.unit, metric.unit).value_or(NAN));
+      pool.Add(part.run, own, ConversionFactor(own.unit, metric.unit).value_or(NAN), part.round);
     }
   }
   return pool;
@@ -102,8 +102,13 @@ std::vector<double> SamplesOf(const Result& result, const Metric& metric) {
   return metric.pool ? metric.pool->samples() : PoolOf(result, metric).samples();
 }
 
-void RunPool::Add(std::string_view run, const Metric& metric, double factor) {
+void RunPool::Add(std::string_view run, const Metric& metric, double factor,
+                  std::string_view round) {
   if (!metric.measured()) return;
+  if (!round.empty()) {
+    rounds_.resize(runs_.size());
+    rounds_.push_back(HashOf(round) | 1);
+  }
   if (metric.samples.empty()) {
     summarised_.push_back({samples_.size(), metric.summary, factor});
     samples_.push_back(ValueOf(metric) * factor);
@@ -126,7 +131,8 @@ Runs RunPool::Values(Statistic statistic) const {
   for (const Summarised& one : summarised_) {
     samples[one.at] = ValueOf({.summary = one.summary}, statistic) * one.factor;
   }
-  Runs runs{.samples = count_};
+  Runs runs{.samples = count_, .rounds = rounds_};
+  if (!rounds_.empty()) runs.rounds.resize(runs_.size());
   const auto samples_of = [&](size_t i) {
     return std::span(samples).first(ends_[i]).subspan(i == 0 ? 0 : ends_[i - 1]);
   };
@@ -142,7 +148,9 @@ Runs RunPool::Values(Statistic statistic) const {
     const auto [entry, added] = index.try_emplace(runs_[i], pooled.size());
     std::vector<double>& run = added ? pooled.emplace_back() : pooled[entry->second];
     for (const double sample : samples_of(i)) run.push_back(sample);
+    if (added && !rounds_.empty()) runs.rounds[entry->second] = runs.rounds[i];
   }
+  if (!rounds_.empty()) runs.rounds.resize(pooled.size());
   for (const std::vector<double>& run : pooled)
     runs.values.push_back(ValueOfSamples(run, statistic));
   return runs;

@@ -36,10 +36,10 @@ Runs RunsOf(const Result& result, const Metric& metric, Statistic statistic = {}
 class RunPool {
  public:
   // `factor` leads to the pool's unit.
-  void Add(std::string_view run, const Metric& metric, double factor);
-  // One sample of the run whose id has this hash.
+  void Add(std::string_view run, const Metric& metric, double factor, std::string_view round = {});
+  // One sample, without a round, of the run whose id has this hash.
   void Add(uint64_t run_hash, double sample);
-  static uint64_t HashOf(std::string_view run) { return std::hash<std::string_view>()(run); }
+  static uint64_t HashOf(std::string_view id) { return std::hash<std::string_view>()(id); }
 
   Runs Values(Statistic statistic = {}) const;
   const std::vector<double>& samples() const { return samples_; }
@@ -53,8 +53,9 @@ class RunPool {
   };
 
   std::vector<Summarised> summarised_;
-  std::vector<uint64_t> runs_;  // for each measurement, a hash of its run's id
-  std::vector<size_t> ends_;    // and where its samples end
+  std::vector<uint64_t> runs_;    // for each measurement, a hash of its run's id
+  std::vector<size_t> ends_;      // and where its samples end
+  std::vector<uint64_t> rounds_;  // and a hash of its round or 0, up to the last that has one
   std::vector<double> samples_;
   uint64_t count_ = 0;
 };

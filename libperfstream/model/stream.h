@@ -17,13 +17,15 @@ struct Outcome {
   size_t tests = 0;
   bool warned = false;
   bool failed = false;
+  bool unsure = false;  // Some verdict looks worse, and another run would settle it.
   bool broken = false;  // an error test or an unfinished marker
+  std::string error;    // the reason of the first of those
 
   void Add(const Result& result);
 };
 
-// Trouble never throws. An input that is missing, empty, cut or damaged is reported on standard
-// error and becomes an error test among the results, so that it travels on and nothing is lost.
+// Trouble never throws. An input that is missing, empty, cut or damaged becomes an error test
+// among the results, so that it travels on and nothing is lost.
 class ResultReader {
  public:
   explicit ResultReader(std::vector<std::string> files);  // none means standard input
@@ -35,6 +37,9 @@ class ResultReader {
   const Outcome& outcome() const { return outcome_; }
   // Whether this reader met trouble itself, as opposed to passing on an earlier program's.
   bool troubled() const { return troubled_; }
+  // The listener hears the message of each such trouble, as it is met.
+  using Listener = std::function<void(std::string_view message)>;
+  void OnTrouble(Listener listener) { listener_ = std::move(listener); }
 
   // Takes a stream of sound markers alone for an answer, not for trouble.
   void AllowEmpty() { allow_empty_ = true; }
@@ -59,6 +64,7 @@ class ResultReader {
   size_t errors_in_input_ = 0;
   bool allow_empty_ = false;
   Advisor advisor_;
+  Listener listener_;
   Outcome outcome_;
   bool troubled_ = false;
 };

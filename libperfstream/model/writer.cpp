@@ -30,6 +30,7 @@ class TestWriter {
     subunit::AppendPacket(start, out_);
   }
 
+  // A reader refuses a packet whose text is not UTF-8, or holds a NUL.
   std::string_view Text(std::string_view text) {
     if (IsUtf8(text) && text.find('\0') == text.npos) return text;
     return repaired_.emplace_front(ValidUtf8(text));
@@ -54,8 +55,6 @@ class TestWriter {
   }
 
  private:
-  // A reader refuses a packet whose text is not UTF-8, or holds a NUL.
-
   const subunit::Envelope& envelope_;
   std::string& out_;
   std::forward_list<std::string> repaired_;

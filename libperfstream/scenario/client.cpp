@@ -27,7 +27,8 @@ void Say(std::string_view line) {
   StandardOutput().Flush();
 }
 
-// Listeners only take note, and Run acts, so that no exception crosses libwayland.
+// The listeners only record what happened, and Run acts on it, so that no exception crosses
+// libwayland.
 class Client {
  public:
   Client(Behavior behavior, double work_seconds)
@@ -192,7 +193,8 @@ class Client {
     return draw != 0;
   }
 
-  // Traced only now, so that the frame that follows in the trace is this event's own.
+  // The event is traced here and not on arrival, so that the frame that follows in the trace is
+  // this event's own.
   void Handle(const InputEvent& event) {
     TraceInputReceived(event);
     if (WantsFrame(event) && frames_ > 0) Draw();

@@ -14,10 +14,10 @@ namespace {
 
 constexpr const char* kName = "Xvfb";
 
-bool HasDisplay(const Stage& stage, const std::string& injector) {
+bool HasDisplay(const ScenarioProcesses& processes, const std::string& injector) {
   if (Environment("DISPLAY").empty()) return false;
-  const auto exit =
-      Child({.arguments = {injector, "probe"}, .errors = Redirect::Null()}).Wait(stage.timeout());
+  const auto exit = Child({.arguments = {injector, "probe"}, .errors = Redirect::Null()})
+                        .Wait(processes.timeout());
   return exit && exit->status == 0;
 }
 
@@ -31,20 +31,20 @@ std::string NewAuthority() {
 
 }  // namespace
 
-std::map<std::string, std::optional<std::string>> ProvideDisplay(Stage& stage,
+std::map<std::string, std::optional<std::string>> ProvideDisplay(ScenarioProcesses& processes,
                                                                  const std::string& injector,
                                                                  int width, int height) {
-  if (HasDisplay(stage, injector)) return {};
-  const std::string authority = stage.sockets() + "/Xauthority";
+  if (HasDisplay(processes, injector)) return {};
+  const std::string authority = processes.sockets() + "/Xauthority";
   WriteFile(authority, NewAuthority());
   // It writes a free display's number once it listens there. -r turns key repeat off.
-  stage.Start(kName, {.arguments = {"Xvfb", "-displayfd", "1", "-auth", authority, "-screen", "0",
-                                    fmt::format("{}x{}x24", width, height), "-nolisten", "tcp",
-                                    "-noreset", "-r"},
-                      .output = Redirect::File(stage.OutputPath(kName))});
+  processes.Start(kName, {.arguments = {"Xvfb", "-displayfd", "1", "-auth", authority, "-screen",
+                                        "0", fmt::format("{}x{}x24", width, height), "-nolisten",
+                                        "tcp", "-noreset", "-r"},
+                          .output = Redirect::File(processes.OutputPath(kName))});
   std::string number;
-  stage.Await(kName, "open a display", [&] {
-    number = ReadFileIfAny(stage.OutputPath(kName)).value_or("");
+  processes.Await(kName, "open a display", [&] {
+    number = ReadFileIfAny(processes.OutputPath(kName)).value_or("");
     return number.ends_with('\n');
   });
   return {{"DISPLAY", fmt::format(":{}", Trim(number))}, {"XAUTHORITY", authority}};

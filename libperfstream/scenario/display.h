@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "scenario/stage.h"
+#include "scenario/processes.h"
 
 namespace perfstream {
 
 // The variables that lead to a working X display: none if the user has one, else an Xvfb's, which
 // it starts. `injector` is the program that can tell.
-std::map<std::string, std::optional<std::string>> ProvideDisplay(Stage& stage,
+std::map<std::string, std::optional<std::string>> ProvideDisplay(ScenarioProcesses& processes,
                                                                  const std::string& injector,
                                                                  int width, int height);
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "model/stream.h"
 #include "process/program.h"
-#include "scenario/play.h"
+#include "scenario/execute.h"
 #include "scenario/tracer.h"
 #include "trace/measure.h"
 
@@ -26,10 +26,10 @@ void CopyTree(const std::string& from, const std::string& to) {
   if (failure) throw Error("cannot keep {}: {}", to, failure.message());
 }
 
-class Run {
+class ScenarioRun {
  public:
-  Run(const ScenarioPlan& plan, const ScenarioOptions& options)
-      : plan_(plan), options_(options), stage_(plan.timeout), tracer_(stage_) {
+  ScenarioRun(const ScenarioPlan& plan, const ScenarioOptions& options)
+      : plan_(plan), options_(options), processes_(plan.timeout), tracer_(processes_) {
     notes_.scenario = plan.Hash();
     own_.test = own_.suite = plan.rules.name;
     own_.run = RandomId();
@@ -40,10 +40,10 @@ class Run {
   std::vector<Result> Results() {
     Attempt([&] {
       if (Traced()) tracer_.Start(plan_);
-      Play(plan_, options_.prefix, tracer_.environment(), stage_, notes_);
+      ExecuteScenario(plan_, options_.prefix, tracer_.environment(), processes_, notes_);
     });
     if (!Failed() || !options_.keep.empty()) Attempt([&] { tracer_.Finish(); });
-    stage_.StopAll();
+    processes_.StopAll();
     ThrowIfInterrupted();
     if (!options_.keep.empty()) Keep();
 
@@ -60,7 +60,7 @@ class Run {
   bool Failed() const { return own_.MeasurementFailed(); }
 
   void AttachLog(const std::string& process) {
-    const std::string log = EndOfFile(stage_.LogPath(process), kAttachedLogBytes);
+    const std::string log = EndOfFile(processes_.LogPath(process), kAttachedLogBytes);
     if (!log.empty()) AttachText(own_, process + ".log", log);
   }
 
@@ -77,7 +77,7 @@ class Run {
   }
 
   void Keep() {
-    CopyTree(stage_.logs(), options_.keep + "/logs");
+    CopyTree(processes_.logs(), options_.keep + "/logs");
     if (!IsDirectory(tracer_.trace_directory())) return;
     CopyTree(tracer_.trace_directory(), options_.keep);
     notes_.Save(options_.keep);
@@ -100,7 +100,7 @@ class Run {
   }
 
   void Adapt(const ClientPlan& client) {
-    const Captured adapted = Capture(client.adapter, ReadFile(stage_.OutputPath(client.name)));
+    const Captured adapted = Capture(client.adapter, ReadFile(processes_.OutputPath(client.name)));
     if (adapted.status > 1 || adapted.output.empty()) {
       throw ProcessFailure(client.name,
                            fmt::format("printed what {} could not read (status {}): {}",
@@ -116,7 +116,7 @@ class Run {
 
   const ScenarioPlan& plan_;
   const ScenarioOptions& options_;
-  Stage stage_;
+  ScenarioProcesses processes_;
   Tracer tracer_;
   TraceNotes notes_;
   Result own_;
@@ -128,7 +128,7 @@ class Run {
 std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options) {
   // Before the run, so that none is wasted and two traces are never mixed.
   if (!options.keep.empty()) MakeEmptyDirectory(options.keep);
-  return Run(plan, options).Results();
+  return ScenarioRun(plan, options).Results();
 }
 
 }  // namespace perfstream

@@ -19,11 +19,12 @@ constexpr uid_t kNobody = 65534;
 
 }  // namespace
 
-Tracer::Tracer(Stage& stage) : stage_(stage), home_(stage.directory() + "/lttng") {}
+Tracer::Tracer(ScenarioProcesses& processes)
+    : processes_(processes), home_(processes.directory() + "/lttng") {}
 
 std::map<std::string, std::optional<std::string>> Tracer::environment() const {
   // With the usual limits, a process on a busy machine would go on untraced.
-  const long seconds = std::lround(std::ceil(stage_.timeout()));
+  const long seconds = std::lround(std::ceil(processes_.timeout()));
   return {{"LTTNG_HOME", home_},
           {"LTTNG_UST_REGISTER_TIMEOUT", std::to_string(seconds * 1000)},
           {"LTTNG_APP_SOCKET_TIMEOUT", std::to_string(seconds)},
@@ -46,12 +47,12 @@ bool Tracer::Succeeds(std::vector<std::string> arguments, const Redirect& errors
   arguments.insert(arguments.begin(), {"lttng", "--no-sessiond", "--group=perfstream-none"});
   ChildOptions options = AsTracingUser(arguments);
   options.errors = errors;
-  const std::optional<Exit> exit = Child(options).Wait(stage_.timeout());
+  const std::optional<Exit> exit = Child(options).Wait(processes_.timeout());
   return exit && exit->status == 0;
 }
 
 void Tracer::Control(const std::vector<std::string>& arguments) {
-  if (!Succeeds(arguments, Redirect::File(stage_.LogPath(kName)))) {
+  if (!Succeeds(arguments, Redirect::File(processes_.LogPath(kName)))) {
     throw ProcessFailure(kName, "failed or timed out at: lttng " + Join(arguments, " "));
   }
 }
@@ -62,11 +63,11 @@ void Tracer::Start(const ScenarioPlan& plan) {
   }
   if (mkdir(home_.c_str(), 0700) != 0 ||
       (geteuid() == 0 && (chown(home_.c_str(), kNobody, kNobody) != 0 ||
-                          chmod(stage_.directory().c_str(), 0711) != 0))) {
+                          chmod(processes_.directory().c_str(), 0711) != 0))) {
     throw SystemError("cannot make LTTng's directory " + home_);
   }
-  stage_.Start(kName, AsTracingUser({"lttng-sessiond", "--no-kernel"}));
-  stage_.Await(kName, "answer", [&] { return Succeeds({"list"}, Redirect::Null()); });
+  processes_.Start(kName, AsTracingUser({"lttng-sessiond", "--no-kernel"}));
+  processes_.Await(kName, "answer", [&] { return Succeeds({"list"}, Redirect::Null()); });
 
   Control({"create", "scenario", "--output", trace_directory()});
   Control({"enable-channel", "--userspace", "events", fmt::format("--num-subbuf={}", kSubBuffers),

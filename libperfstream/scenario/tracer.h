@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "scenario/plan.h"
-#include "scenario/stage.h"
+#include "scenario/processes.h"
 
 namespace perfstream {
 
 class Tracer {
  public:
-  explicit Tracer(Stage& stage);
+  explicit Tracer(ScenarioProcesses& processes);
 
   // Before the processes that are to be traced.
   void Start(const ScenarioPlan& plan);
@@ -29,7 +29,7 @@ class Tracer {
   bool Succeeds(std::vector<std::string> arguments, const Redirect& errors);
   void Control(const std::vector<std::string>& arguments);
 
-  Stage& stage_;
+  ScenarioProcesses& processes_;
   std::string home_;
   bool tracing_ = false;
 };

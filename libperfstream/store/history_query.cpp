@@ -1,7 +1,6 @@
 #include "store/history_query.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/number.h"
@@ -18,19 +17,9 @@ Choices PullRequestWords() { return {"also", "none", "only", "newest-push"}; }
 Choices CommitWords() { return {"either", "with", "without"}; }
 
 std::string UrlDecode(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      decoded += text[i] == '+' ? ' ' : text[i];
-      continue;
-    }
-    const std::string_view digits = text.substr(i + 1, 2);
-    uint8_t byte = 0;
-    if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2) {
-      throw RequestError("{} is not percent-encoded", Quote(text));
-    }
-    decoded += static_cast<char>(byte);
-    i += 2;
+  std::string decoded = http::UrlDecode(text);
+  if (decoded.size() + 2 * std::ranges::count(text, '%') != text.size()) {
+    throw RequestError("{} is not percent-encoded", Quote(text));
   }
   return decoded;
 }

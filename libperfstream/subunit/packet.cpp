@@ -31,7 +31,7 @@ size_t NumberSize(size_t value) {
   return value < 1 << 6 ? 1 : value < 1 << 14 ? 2 : value < 1 << 22 ? 3 : 4;
 }
 
-// Measures with the same calls with which Writer writes.
+// Takes the same calls as Writer, but only counts the bytes.
 struct Sizer {
   size_t size = 0;
   void Fixed(uint32_t /*value*/, size_t bytes) { size += bytes; }

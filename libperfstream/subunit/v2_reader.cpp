@@ -1,3 +1,9 @@
+// A PacketScanner finds the packets, and a V2Reader joins those of each test.
+//
+// Streams pick up text from the commands around them, so text between packets is passed on. After
+// damage, the scanner reports once and looks for the next signature: stopping there would lose the
+// results that follow, and skipping in silence would let a damaged run pass.
+
 #include "subunit/v2_reader.h"
 
 #include <algorithm>
@@ -7,14 +13,14 @@
 
 #include "base/error.h"
 #include "base/lines.h"
-#include "base/short_text.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
 namespace perfstream::subunit {
 namespace {
 
-// Of damage, skipped or checksummed. Trying a packet at every byte of it would take quadratic time.
+// Limits the damaged bytes that are skipped or checksummed. Trying a packet at each of them could
+// otherwise take quadratic time.
 constexpr size_t kMaxWastedBytes = size_t{1} << 30;
 
 // What a tag or an attachment counts for beside its text, so that empty ones have a limit too.
@@ -170,18 +176,18 @@ class V2Reader : public TestSource {
 
   // The usual case, which allocates nothing.
   void TakeSinglePacket(TestRecord& test) const {
-    AssignText(test.id, *packet_.test);
+    test.id = *packet_.test;
     test.status = packet_.status;
     Envelope& envelope = test.envelope;
-    AssignText(envelope.route, packet_.route.value_or(""));
+    envelope.route = packet_.route.value_or("");
     envelope.tags.assign(packet_.tags.begin(), packet_.tags.end());
     envelope.started.reset();
     envelope.ended = packet_.timestamp;
     envelope.runnable = packet_.runnable;
     envelope.attachments.resize(packet_.file_name ? 1 : 0);
     if (!packet_.file_name) return;
-    AssignText(envelope.attachments[0].name, *packet_.file_name);
-    AssignText(envelope.attachments[0].mime_type, packet_.mime_type.value_or(""));
+    envelope.attachments[0].name = *packet_.file_name;
+    envelope.attachments[0].mime_type = packet_.mime_type.value_or("");
     envelope.attachments[0].bytes = packet_.file_bytes;
   }
 

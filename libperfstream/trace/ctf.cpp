@@ -181,7 +181,7 @@ class Sink {
     visitor_.event(event);
   }
 
-  // By way of the origin, so that traces with different clocks line up.
+  // Times are converted through the clock's origin, so that traces with different clocks line up.
   int64_t TimeOf(const bt_clock_snapshot* snapshot) {
     int64_t time = 0;
     if (bt_clock_snapshot_get_ns_from_origin(snapshot, &time) != 0) {
@@ -205,7 +205,7 @@ class Sink {
   std::exception_ptr thrown_;
 };
 
-// All at once, since looking for even one loads them all.
+// Looking for one plugin loads them all, so this is done only once.
 Plugins LoadPlugins() {
   const bt_plugin_set* plugins = nullptr;
   if (bt_plugin_find_all(BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugins) != 0) {
@@ -271,12 +271,12 @@ std::vector<std::string> FindTraces(const std::string& directory) {
 
 // The chunks of a rotated trace share a name, and must be read by one source.
 std::string GroupOf(const bt_component_class_source* source, const std::string& trace) {
-  const Value question(bt_value_map_create());
-  bt_value_map_insert_string_entry(question.get(), "type", "directory");
-  bt_value_map_insert_string_entry(question.get(), "input", trace.c_str());
+  const Value parameters(bt_value_map_create());
+  bt_value_map_insert_string_entry(parameters.get(), "type", "directory");
+  bt_value_map_insert_string_entry(parameters.get(), "input", trace.c_str());
   const Owned<bt_query_executor, bt_query_executor_put_ref> query(
       bt_query_executor_create(bt_component_class_source_as_component_class_const(source),
-                               "babeltrace.support-info", question.get()));
+                               "babeltrace.support-info", parameters.get()));
   const bt_value* answer = nullptr;
   if (bt_query_executor_query(query.get(), &answer) != 0) throw LibraryError(trace);
   const Owned<const bt_value, bt_value_put_ref> owner(answer);

@@ -1,3 +1,8 @@
+// The trace is read once. Each pattern of each metric keeps only the time, process and keys of the
+// events that match it, and the samples are computed afterwards. Pairing events as they arrive
+// would need less memory, but a window may end at the last event of a kind, and a chain may look
+// backwards, so neither is known before the end.
+
 #include "trace/measure.h"
 
 #include <algorithm>
@@ -39,8 +44,8 @@ struct Window {
   }
 };
 
-// What one metric gathers from the trace.
-struct Gathered {
+// The events of the trace that one metric needs.
+struct MetricMatches {
   const MetricRule* rule;
   std::vector<Matches*> steps;
   const Matches* window_from = nullptr;
@@ -57,7 +62,7 @@ class Analysis {
     uint64_t position = 0;
     facts_ = ReadTrace(directory, {[&](std::string_view name) { Declare(name); },
                                    [&](const TraceEvent& event) {
-                                     Kind& kind = kinds_[event.kind];
+                                     EventKind& kind = kinds_[event.kind];
                                      ++kind.count;
                                      for (Matches* matches : kind.listeners) {
                                        matches->Consider(event, position);
@@ -67,23 +72,23 @@ class Analysis {
   }
 
   const TraceFacts& facts() const { return facts_; }
-  const std::vector<Gathered>& metrics() const { return metrics_; }
+  const std::vector<MetricMatches>& metrics() const { return metrics_; }
 
   std::map<std::string, double> Counts() const {
     std::map<std::string, double> counts;
-    for (const Kind& kind : kinds_) {
+    for (const EventKind& kind : kinds_) {
       if (kind.count > 0) counts[kind.name] += kind.count;
     }
     return counts;
   }
 
-  // Never empty: throws NoSamples instead.
-  std::vector<double> Samples(const Gathered& metric) const {
+  // Throws NoSamples if there are none.
+  std::vector<double> Samples(const MetricMatches& metric) const {
     const Window window = WindowOf(metric);
     const Form form = metric.rule->form;
-    if (form == Form::kCount || form == Form::kRate) return {Tally(metric, window)};
+    if (form == Form::kCount || form == Form::kRate) return {CountOrRate(metric, window)};
 
-    for (const Matches* step : metric.steps) Expect(*step, form != Form::kValue);
+    for (const Matches* step : metric.steps) RequireEvents(*step, form != Form::kValue);
     std::vector<double> samples = form == Form::kChain      ? Chains(metric, window)
                                   : form == Form::kInterval ? Intervals(metric, window)
                                                             : Values(metric, window);
@@ -102,14 +107,14 @@ class Analysis {
   }
 
  private:
-  struct Kind {
+  struct EventKind {
     std::string name;
     std::vector<Matches*> listeners;
     uint64_t count = 0;
   };
 
-  Gathered Prepare(const MetricRule& rule) {
-    Gathered metric{&rule};
+  MetricMatches Prepare(const MetricRule& rule) {
+    MetricMatches metric{&rule};
     for (const ChainStep& step : rule.steps) {
       Matches& matches = matches_.emplace_back(step.pattern, notes_);
       matches.keys = KeyColumn(step.fields);
@@ -123,7 +128,7 @@ class Analysis {
   }
 
   void Declare(std::string_view name) {
-    Kind& kind = kinds_.emplace_back(Kind{std::string(name)});
+    EventKind& kind = kinds_.emplace_back(EventKind{std::string(name)});
     for (Matches& matches : matches_) {
       if (!matches.pattern.MatchesName(name)) continue;
       matches.declared = true;
@@ -131,12 +136,12 @@ class Analysis {
     }
   }
 
-  NoSamples Absence(const Matches& matches) const {
+  NoSamples MissingEventError(const Matches& matches) const {
     std::string cause = "the trace has no event " + Quote(matches.pattern.ToString());
     if (matches.without_pid) cause += "; its events do not say their process: add the context vpid";
     if (!matches.declared) {
       std::vector<std::string> names;
-      for (const Kind& kind : kinds_) {
+      for (const EventKind& kind : kinds_) {
         names.insert(names.end(), {kind.name, kind.name.substr(kind.name.rfind(':') + 1)});
       }
       cause += Suggestion(matches.pattern.event, names);
@@ -144,21 +149,21 @@ class Analysis {
     return NoSamples(cause, matches.pattern.process);
   }
 
-  void Expect(const Matches& matches, bool timed) const {
-    if (matches.all.empty()) throw Absence(matches);
+  void RequireEvents(const Matches& matches, bool timed) const {
+    if (matches.all.empty()) throw MissingEventError(matches);
     if (timed && matches.untimed) throw NoSamples("the trace has no clock");
   }
 
-  Window WindowOf(const Gathered& metric) const {
+  Window WindowOf(const MetricMatches& metric) const {
     const WindowRule& rule = metric.rule->window;
     std::optional<int64_t> from = notes_.from;
     std::optional<int64_t> to = notes_.to;
     if (metric.window_from != nullptr) {
-      Expect(*metric.window_from, true);
+      RequireEvents(*metric.window_from, true);
       from = metric.window_from->all.front().time;
     }
     if (metric.window_to != nullptr) {
-      Expect(*metric.window_to, true);
+      RequireEvents(*metric.window_to, true);
       to = metric.window_to->all.back().time;
     }
     // A time taken from a field may lie outside the trace, so only a rate ends where it does.
@@ -170,10 +175,10 @@ class Analysis {
   }
 
   // No events at all is a count of 0 only if the trace could have held some.
-  double Tally(const Gathered& metric, const Window& window) const {
+  double CountOrRate(const MetricMatches& metric, const Window& window) const {
     const Matches& matches = *metric.steps[0];
     const bool rate = metric.rule->form == Form::kRate;
-    if (!matches.declared || matches.without_pid) throw Absence(matches);
+    if (!matches.declared || matches.without_pid) throw MissingEventError(matches);
     if (rate ? window.to <= window.from : window.to < window.from) {
       throw NoSamples("the window is empty");
     }
@@ -183,7 +188,7 @@ class Analysis {
     return rate ? count * 1e9 / (window.to - window.from) : count;
   }
 
-  static std::vector<double> Chains(const Gathered& metric, const Window& window) {
+  static std::vector<double> Chains(const MetricMatches& metric, const Window& window) {
     struct Path {
       int64_t start;
       size_t match;
@@ -217,7 +222,7 @@ class Analysis {
     return samples;
   }
 
-  static std::vector<double> Intervals(const Gathered& metric, const Window& window) {
+  static std::vector<double> Intervals(const MetricMatches& metric, const Window& window) {
     const Matches& matches = *metric.steps[0];
     std::unordered_map<uint64_t, int64_t> latest;
     std::vector<double> samples;
@@ -234,7 +239,7 @@ class Analysis {
     return samples;
   }
 
-  static std::vector<double> Values(const Gathered& metric, const Window& window) {
+  static std::vector<double> Values(const MetricMatches& metric, const Window& window) {
     std::vector<double> samples;
     for (const auto& [time, value] : metric.steps[0]->values) {
       if (window.Holds(time)) samples.push_back(value);
@@ -244,8 +249,8 @@ class Analysis {
 
   const TraceNotes& notes_;
   std::deque<Matches> matches_;
-  std::vector<Gathered> metrics_;
-  std::vector<Kind> kinds_;
+  std::vector<MetricMatches> metrics_;
+  std::vector<EventKind> kinds_;
   TraceFacts facts_;
 };
 
@@ -289,7 +294,7 @@ TraceMeasurement MeasureTrace(const std::string& directory, const TraceRules& ru
       result.metrics.push_back({name, "events", Better::kNeither, {count}});
     }
   }
-  for (const Gathered& metric : analysis.metrics()) {
+  for (const MetricMatches& metric : analysis.metrics()) {
     try {
       AddWithPercentiles(*metric.rule, analysis.Samples(metric), result);
     } catch (const NoSamples& cause) {

@@ -24,7 +24,7 @@ bool IsAddress(const std::string& name) {
          inet_pton(AF_INET6, name.c_str(), &address) == 1;
 }
 
-// Takes as long wherever they differ.
+// It takes the same time wherever they differ, so that timing does not give the secret away.
 bool SameSecret(std::string_view given, std::string_view secret) {
   size_t difference = given.size() ^ secret.size();
   for (size_t i = 0; i < given.size(); ++i) {
@@ -53,7 +53,7 @@ Access::Access(std::string token, const std::vector<std::string>& names)
 
 void Access::CheckHost(const Request& request) const {
   const std::string name = NameIn(request.Header("host"));
-  // Every browser sends a name, and none that has been misled knows the token.
+  // This stops DNS rebinding. A browser always sends the name, and a foreign page has no token.
   if (name.empty() || IsAddress(name) || HasToken(request)) return;
   if (std::ranges::find(names_, name) != names_.end()) return;
   throw Refusal(403, fmt::format("this server does not answer to the name {}; if the name is its "

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "http/client.h"
 #include "render/escape.h"
 #include "store/remote.h"
 #include "store/store.h"
@@ -46,7 +47,7 @@ bool DeclaresMoreThan(const httplib::Request& request, size_t limit) {
   return ParseNumber(length).value_or(0) > static_cast<double>(limit);
 }
 
-Request Translate(const httplib::Request& from) {
+Request ToRequest(const httplib::Request& from) {
   Request request{.method = from.method == "HEAD" ? "GET" : from.method, .path = from.path};
   if (const size_t mark = from.target.find('?'); mark != std::string::npos) {
     request.query = from.target.substr(mark + 1);
@@ -57,7 +58,7 @@ Request Translate(const httplib::Request& from) {
 }
 
 // Turns off what the library would do unasked. It hands us its own mutable request as const.
-void Simplify(const httplib::Request& request) {
+void DisableLibraryExtras(const httplib::Request& request) {
   auto& editable = const_cast<httplib::Request&>(request);
   editable.ranges.clear();
   editable.headers.erase("Content-Type");
@@ -106,28 +107,25 @@ class Body {
   const httplib::ContentReader* reader_ = nullptr;
 };
 
-bool Pour(const std::function<void(const Send&)>& stream, httplib::DataSink& sink) {
+bool SendChunks(const std::function<void(const Send&)>& stream, httplib::DataSink& sink) {
   try {
     stream([&](std::string_view bytes) {
       if (!bytes.empty() && !sink.write(bytes.data(), bytes.size())) throw ClosedPipe();
     });
     sink.done();
     return true;
-  } catch (const ClosedPipe&) {
-    return false;
-  } catch (const std::exception& error) {
-    Warn(error.what());
-    return false;
+  } catch (const std::exception&) {
+    return false;  // The library hangs up, so the client sees the response cut.
   }
 }
 
-void Deliver(Response response, httplib::Response& to) {
+void SetResponse(Response response, httplib::Response& to) {
   to.status = response.status;
   for (const auto& [name, value] : response.headers) to.set_header(name, value);
   if (response.stream) {
     to.set_chunked_content_provider(
         response.type, [stream = std::move(response.stream)](size_t, httplib::DataSink& sink) {
-          return Pour(stream, sink);
+          return SendChunks(stream, sink);
         });
     return;
   }
@@ -135,7 +133,7 @@ void Deliver(Response response, httplib::Response& to) {
   to.body = std::move(response.body);
 }
 
-Response Answer(const Handler& handler, const Request& request) {
+Response Answer(const Handler& handler, const Request& request, const Log& log) {
   try {
     return handler(request);
   } catch (const Refusal& refusal) {
@@ -143,14 +141,14 @@ Response Answer(const Handler& handler, const Request& request) {
   } catch (const RequestError& error) {
     return Failure(400, error.what());
   } catch (const std::exception& error) {
-    Warn(fmt::format("{} {}: {}", request.method, request.path, error.what()));
+    log(fmt::format("{} {}: {}", request.method, request.path, error.what()));
     return Failure(500, error.what());
   }
 }
 
 class Server : public httplib::Server {
  public:
-  explicit Server(const web::Handler& handler) : handler_(handler) {
+  Server(const web::Handler& handler, const Log& log) : handler_(handler), log_(log) {
     new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
     // One request a connection: no idle browser holds a thread, and no unread body can pass for
     // the next request.
@@ -187,7 +185,7 @@ class Server : public httplib::Server {
  private:
   void AddHandlers() {
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-      Simplify(request);
+      DisableLibraryExtras(request);
       if (request.method == "POST") return HandlerResponse::Unhandled;
       Respond(request, nullptr, response);
       return HandlerResponse::Handled;
@@ -197,14 +195,14 @@ class Server : public httplib::Server {
                 const httplib::ContentReader& reader) { Respond(request, &reader, response); });
     set_expect_100_continue_handler([](const httplib::Request& request, httplib::Response& to) {
       if (!DeclaresMoreThan(request, kMaxUploadBytes)) return 100;
-      Deliver(Failure(413, TooLarge(kMaxUploadBytes)), to);
+      SetResponse(Failure(413, TooLarge(kMaxUploadBytes)), to);
       return to.status;
     });
     set_error_handler(HandlerWithResponse([](const httplib::Request&, httplib::Response& to) {
       if (!to.body.empty()) return HandlerResponse::Handled;
-      Deliver(Failure(to.status, to.status == 414 ? "the address is longer than 8 KiB; use POST"
-                                                  : "the request is malformed"),
-              to);
+      SetResponse(Failure(to.status, to.status == 414 ? "the address is longer than 8 KiB; use POST"
+                                                      : "the request is malformed"),
+                  to);
       return HandlerResponse::Handled;
     }));
   }
@@ -212,14 +210,15 @@ class Server : public httplib::Server {
   void Respond(const httplib::Request& from, const httplib::ContentReader* reader,
                httplib::Response& to) const {
     Body body(from, reader);
-    Request request = Translate(from);
+    Request request = ToRequest(from);
     request.read_body = [&](size_t limit) { return body.Read(limit); };
-    Response response = Answer(handler_, request);
+    Response response = Answer(handler_, request, log_);
     body.Discard();
-    Deliver(std::move(response), to);
+    SetResponse(std::move(response), to);
   }
 
   const web::Handler& handler_;
+  const Log& log_;
 };
 
 std::string ValueIn(const std::map<std::string, std::string>& map, const std::string& key) {
@@ -235,8 +234,7 @@ std::map<std::string, std::string> ParseParameters(std::string_view query) {
     const size_t equals = pair.find('=');
     if (equals == pair.npos) continue;
     // The library's own parser would cut a value at its last '=', and so change a user's SQL.
-    parameters[std::string(pair.substr(0, equals))] =
-        httplib::detail::decode_url(std::string(pair.substr(equals + 1)), true);
+    parameters[std::string(pair.substr(0, equals))] = http::UrlDecode(pair.substr(equals + 1));
   }
   return parameters;
 }
@@ -245,14 +243,14 @@ std::string Request::Parameter(const std::string& name) const { return ValueIn(p
 std::string Request::Header(const std::string& name) const { return ValueIn(headers, name); }
 
 void Listen(const std::string& address, int port, const std::function<void(int)>& listening,
-            const Handler& handler) {
+            const Handler& handler, const Log& log) {
   sigset_t endings;
   sigemptyset(&endings);
   sigaddset(&endings, SIGINT);
   sigaddset(&endings, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &endings, nullptr);
 
-  Server server(handler);
+  Server server(handler, log);
   listening(server.Bind(address, port));
   std::atomic<bool> asked_to_stop = false;
   std::jthread waiter([&] {

@@ -48,12 +48,15 @@ struct Response {
   std::function<void(const Send&)> stream;
 };
 
-// Is called from many threads at once.
+// It is called from many threads at once.
 using Handler = std::function<Response(const Request&)>;
+
+// Hears of the failures that are the server's own, from many threads at once.
+using Log = std::function<void(std::string_view message)>;
 
 // Answers until SIGINT or SIGTERM, and then finishes the requests that it has accepted. Call it
 // before starting any thread. `listening` is told the port, which for 0 is any free one.
 void Listen(const std::string& address, int port, const std::function<void(int)>& listening,
-            const Handler& handler);
+            const Handler& handler, const Log& log);
 
 }  // namespace perfstream::web

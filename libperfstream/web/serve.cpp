@@ -21,20 +21,20 @@
 namespace perfstream::web {
 namespace {
 
-constexpr size_t kMaxQuestionBytes = size_t{4} << 20;
+constexpr size_t kMaxQueryBytes = size_t{4} << 20;
 constexpr size_t kSendBytes = size_t{64} << 10;
 constexpr int64_t kUsualCommits = 200;
 constexpr int64_t kMaxCommits = 10'000;
 
-// Lets a few requests of one kind at the store, so that no kind can use up its connections or the
-// memory, or keep the other kinds waiting.
-class Lane {
+// Lets only a few requests of one kind use the store at once, so that no kind can use up its
+// connections or the memory, or keep the other kinds waiting.
+class ConcurrencyLimit {
  public:
-  Lane(int width, int patience_seconds) : free_(width), patience_(patience_seconds) {}
+  ConcurrencyLimit(int slots, int timeout_seconds) : free_(slots), timeout_(timeout_seconds) {}
 
   void lock() {
     std::unique_lock lock(mutex_);
-    if (!freed_.wait_for(lock, patience_, [&] { return free_ > 0; })) {
+    if (!freed_.wait_for(lock, timeout_, [&] { return free_ > 0; })) {
       throw Refusal(503, "the server is busy; try again");
     }
     --free_;
@@ -50,7 +50,7 @@ class Lane {
   std::mutex mutex_;
   std::condition_variable freed_;
   int free_;
-  const std::chrono::seconds patience_;
+  const std::chrono::seconds timeout_;
 };
 
 Response Asset(std::string_view name) {
@@ -79,7 +79,7 @@ std::string AnswerJson(const SqlAnswer& answer) {
 
 // A body is bare SQL, or a form as `curl --data-urlencode` sends it.
 std::map<std::string, std::string> ParametersOfQuery(const Request& request) {
-  const std::string body = request.read_body(kMaxQuestionBytes);
+  const std::string body = request.read_body(kMaxQueryBytes);
   std::map<std::string, std::string> parameters = request.parameters;
   if (body.starts_with("sql=") || body.starts_with("format=")) {
     parameters.merge(ParseParameters(body));
@@ -91,16 +91,16 @@ std::map<std::string, std::string> ParametersOfQuery(const Request& request) {
 
 // From the address, or from the body where it would be too long for that.
 HistoryQuery QueryOf(const Request& request) {
-  return DecodeHistoryQuery(request.method == "POST" ? request.read_body(kMaxQuestionBytes)
+  return DecodeHistoryQuery(request.method == "POST" ? request.read_body(kMaxQueryBytes)
                                                      : request.query);
 }
 
-class Site {
+class Routes {
  public:
-  Site(const ServeOptions& options, const std::vector<std::string>& names)
+  Routes(const ServeOptions& options, const std::vector<std::string>& names)
       : db_(options.db),
         access_(options.token, names),
-        held_(OpenStore(db_, IfAbsent::kCreate)),
+        kept_open_(OpenStore(db_, IfAbsent::kCreate)),
         policy_(options.policy),
         overview_(db_, policy_) {}
 
@@ -110,13 +110,15 @@ class Site {
     struct Route {
       std::string_view path;
       std::string_view methods;
-      Response (Site::*answer)(const Request&);
+      Response (Routes::*answer)(const Request&);
     };
-    static constexpr Route kRoutes[] = {
-        {"/api/results", "POST", &Site::Record},       {"/api/query", "GET, POST", &Site::Query},
-        {"/api/history", "GET, POST", &Site::History}, {"/api/remove", "POST", &Site::Remove},
-        {"/api/revision", "GET", &Site::Revision},     {"/api/overview", "GET", &Site::Overview},
-        {"/api/series", "GET", &Site::Graph}};
+    static constexpr Route kRoutes[] = {{"/api/results", "POST", &Routes::Record},
+                                        {"/api/query", "GET, POST", &Routes::Query},
+                                        {"/api/history", "GET, POST", &Routes::History},
+                                        {"/api/remove", "POST", &Routes::Remove},
+                                        {"/api/revision", "GET", &Routes::Revision},
+                                        {"/api/overview", "GET", &Routes::Overview},
+                                        {"/api/series", "GET", &Routes::Graph}};
 
     access_.CheckHost(request);
     std::string_view path = request.path;
@@ -141,7 +143,7 @@ class Site {
     access_.CheckWriter(request);
     Upload upload;
     ReadUpload(request.read_body(kMaxUploadBytes), upload);
-    const std::lock_guard turn(writing_);
+    const std::lock_guard slot(writing_);
     const Recorded recorded = Open()->Record(upload);
     return {.body = fmt::format("{{\"stored\": {}, \"repeated\": {}}}\n", recorded.stored,
                                 recorded.repeated)};
@@ -153,7 +155,7 @@ class Site {
     if (EncodeHistoryQuery(query) == EncodeHistoryQuery({})) {
       throw RequestError("the body selects nothing in particular, and would remove every result");
     }
-    const std::lock_guard turn(writing_);
+    const std::lock_guard slot(writing_);
     return {.body = fmt::format("{{\"removed\": {}}}\n", Open()->Remove(query))};
   }
 
@@ -165,7 +167,7 @@ class Site {
     if (!format.empty() && format != "json" && format != "csv") {
       throw RequestError("format is json or csv, not {}", Quote(format));
     }
-    const std::lock_guard turn(querying_);
+    const std::lock_guard slot(querying_);
     const SqlLimits limits;
     const SqlAnswer answer = Open()->Query(sql, limits);
     if (format != "csv") return {.body = AnswerJson(answer)};
@@ -177,15 +179,16 @@ class Site {
   }
 
   Response History(const Request& request) {
-    return {.type = "application/octet-stream",
-            .stream = [this, query = QueryOf(request)](const Send& send) { Pour(query, send); }};
+    return {
+        .type = "application/octet-stream",
+        .stream = [this, query = QueryOf(request)](const Send& send) { SendHistory(query, send); }};
   }
 
-  void Pour(const HistoryQuery& query, const Send& send) {
+  void SendHistory(const HistoryQuery& query, const Send& send) {
     Output output = Output::ToMemory();
     ResultWriter writer(&output);
     try {
-      const std::lock_guard turn(reading_);
+      const std::lock_guard slot(reading_);
       Open()->Read(query, [&](const Result& result) {
         writer.Write(result);
         if (output.buffer().size() >= kSendBytes) send(std::exchange(output.buffer(), {}));
@@ -199,7 +202,7 @@ class Site {
   }
 
   std::string CurrentRevision() {
-    const std::lock_guard turn(reading_);
+    const std::lock_guard slot(reading_);
     return Open()->Revision();
   }
 
@@ -215,7 +218,7 @@ class Site {
     if (last < 1 || last > kMaxCommits) {
       throw RequestError("last is from 1 to {}, not {}", kMaxCommits, Quote(given));
     }
-    const std::lock_guard turn(reading_);
+    const std::lock_guard slot(reading_);
     return {.body = GraphJson(*Open(), policy_, request.Parameter("test"),
                               request.Parameter("metric"), last)};
   }
@@ -223,12 +226,12 @@ class Site {
   const std::string db_;
   const Access access_;
   // SQLite folds its log into the file whenever the last connection closes, which is slow.
-  const std::unique_ptr<Store> held_;
+  const std::unique_ptr<Store> kept_open_;
   const Policy policy_;
   OverviewCache overview_;
-  Lane writing_{2, 600};
-  Lane reading_{8, 60};
-  Lane querying_{4, 15};
+  ConcurrencyLimit writing_{2, 600};
+  ConcurrencyLimit reading_{8, 60};
+  ConcurrencyLimit querying_{4, 15};
 };
 
 }  // namespace
@@ -246,16 +249,17 @@ void Serve(const ServeOptions& options, const std::function<void(const std::stri
     if (name.find('/') != name.npos) throw Error("--allow-host takes a name, not {}", Quote(name));
   }
   names.push_back(options.address);
-  Site site(options, names);
+  Routes routes(options, names);
 
   const bool ipv6 = options.address.find(':') != std::string::npos;
   const std::string host = ipv6 ? "[" + options.address + "]" : options.address;
   const auto announce = [&](int port) {
-    site.Prepare();
+    routes.Prepare();
     listening(fmt::format("http://{}:{}/", host, port));
   };
-  Listen(options.address, options.port, announce,
-         [&](const Request& request) { return site.Answer(request); });
+  Listen(
+      options.address, options.port, announce,
+      [&](const Request& request) { return routes.Answer(request); }, options.log);
 }
 
 }  // namespace perfstream::web

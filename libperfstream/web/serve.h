@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "policy/policy.h"
@@ -15,7 +16,8 @@ struct ServeOptions {
   std::string address = "127.0.0.1";
   int port = 8080;
   std::vector<std::string> allowed_hosts;
-  std::string token;  // without one, nothing can be written
+  std::string token;                                  // without one, nothing can be written
+  std::function<void(std::string_view message)> log;  // for the failures that are the server's own
 };
 
 // Returns after SIGINT or SIGTERM. `listening` is told the server's URL once it answers there.

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/lines.h"
 #include "base/number.h"
-#include "base/short_text.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -29,9 +29,12 @@ std::string RandomText(std::mt19937& random, std::string_view alphabet) {
   return text;
 }
 
-std::string TextOf(std::string bytes) {
+std::string FirstLine(std::string bytes, std::string_view declared) {
   Input input = Input::FromBytes(std::move(bytes), "file");
-  return ReadText(input);
+  LineReader lines(input, declared);
+  std::string_view line;
+  lines.Next(line);
+  return std::string(line);
 }
 
 TEST(Glob, AgreesWithItsDefinitionAndEscapes) {
@@ -44,20 +47,6 @@ TEST(Glob, AgreesWithItsDefinitionAndEscapes) {
     ASSERT_TRUE(GlobMatches(GlobEscape(text), text)) << text;
   }
   EXPECT_TRUE(GlobMatches("a?c", "aµc"));
-}
-
-TEST(ShortText, NoticesAChangeAtAnyPlace) {
-  for (size_t size = 0; size < 40; ++size) {
-    const std::string text(size, 'a');
-    ASSERT_TRUE(SameText(text, std::string(size, 'a')));
-    for (size_t at = 0; at < size; ++at) {
-      std::string other = text;
-      other[at] = 'b';
-      ASSERT_FALSE(SameText(text, other)) << size << " " << at;
-      AssignText(other, text);
-      ASSERT_EQ(other, text);
-    }
-  }
 }
 
 TEST(Suggestion, OffersOnlyWhatIsNear) {
@@ -88,7 +77,14 @@ TEST(Number, RoundsForPeople) {
 TEST(Clock, ReadsZonesAndRefusesImpossibleDates) {
   EXPECT_EQ(FormatTime(*ParseTime("2026-05-10T10:30:00.5+02:00")), "2026-05-10T08:30:00Z");
   EXPECT_EQ(ParseTime("1970-01-02"), 86400);
-  for (const char* text : {"2026-04-31", "2026-13-01", "01/02/2026", "2026-05-10T25:00"}) {
+  for (const char* text :
+       {"1970-01-01T01:01:00,5+01", "1970-01-01 00:01:00.5 UTC", " 1970-01-01T00:01:00.5z",
+        "1969-12-31T23:31:00.500 -0030", "1970-01-01 00:01:00.5"}) {
+    EXPECT_EQ(ParseTime(text), 60.5) << text;
+  }
+  EXPECT_EQ(ParseTime("1970-01-01T00:01Z"), 60);
+  for (const char* text : {"01-02-03", "infinite-future", "", "2026-04-31", "2026-13-01",
+                           "01/02/2026", "2026-05-10T25:00"}) {
     EXPECT_FALSE(ParseTime(text)) << text;
   }
 }
@@ -107,9 +103,46 @@ TEST(Lines, EveryEncodingReadsAlike) {
   for (const std::string& bytes :
        {"µ\nb\n"s, "\xef\xbb\xbfµ\r\nb\r\n"s, "µ\r\r\nb\r"s, "\xb5\nb\n"s,
         "\xff\xfe\xb5\0\n\0b\0\n\0"s, "\xfe\xff\0\xb5\0\n\0b\0\n"s, "\xb5\0\n\0b\0\n\0"s}) {
-    EXPECT_EQ(TextOf(bytes), "µ\nb\n") << Printable(bytes);
+    EXPECT_EQ(DecodeText(bytes), "µ\nb\n") << Printable(bytes);
   }
-  EXPECT_EQ(TextOf("a\r\n\r\nb"), "a\n\nb");
+  EXPECT_EQ(DecodeText("a\r\n\r\nb"), "a\n\nb");
+}
+
+TEST(Lines, ShortWesternTextIsWindows1252) {
+  EXPECT_EQ(DecodeText("blur,1,\xb5s"), "blur,1,µs");
+  EXPECT_EQ(DecodeText("caf\xe9"), "café");
+  EXPECT_EQ(DecodeText("na\xefve \x80 \x96 \xc4\xd6\xdc"), "naïve € – ÄÖÜ");
+}
+
+TEST(Lines, AStrayByteLeavesTheRestAlone) {
+  EXPECT_EQ(DecodeText("1 µs\n2 µs \xff \x81\n3 µs"), "1 µs\n2 µs ÿ \ufffd\n3 µs");
+  EXPECT_EQ(DecodeText(std::string_view("\xff\xfe\0\xd8z\0\n\0", 8)), "\ufffdz\n");
+}
+
+TEST(Lines, OtherScriptsAreRecognised) {
+  EXPECT_EQ(DecodeText("\xf1\xea\xee\xf0\xee\xf1\xf2\xfc,1,ms"), "скорость,1,ms");
+  EXPECT_EQ(DecodeText("\x91\xac\x93\x78\x83\x65\x83\x58\x83\x67,1,ms"), "速度テスト,1,ms");
+}
+
+TEST(Lines, ADeclaredEncodingIsFollowed) {
+  EXPECT_EQ(FirstLine("\xb3\xf3\x64\xbc", "ISO-8859-2"), "łódź");
+  EXPECT_EQ(FirstLine("\x80", "iso-8859-1"), "€");
+  EXPECT_EQ(FirstLine("\xb5s", "UTF-8"), "µs");
+  EXPECT_EQ(FirstLine("plain", "no-such"), "plain");
+  EXPECT_THROW(FirstLine("\xb5s", "no-such"), Error);
+}
+
+TEST(Base64, IgnoresSpaceAndPadding) {
+  EXPECT_EQ(DecodeBase64("YW\n Jj===="), "abc");
+  EXPECT_EQ(DecodeBase64("YWI="), "ab");
+  EXPECT_EQ(DecodeBase64("Y!I="), std::nullopt);
+}
+
+TEST(Text, QuotedTextHoldsNoControlCharacter) {
+  std::string quoted;
+  AppendQuoted("a\"\\\n\t\x7f\xc2\x9bµ\u200f", quoted);
+  EXPECT_EQ(quoted, R"("a\"\\\n\u0009\u007f\u009bµ\u200f")");
+  EXPECT_EQ(DisplayWidth("a速e\u0301"), 4u);
 }
 
 TEST(Lines, LogLinesLoseColourAndTimeStamps) {

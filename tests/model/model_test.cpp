@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "model/codec.h"
@@ -82,7 +83,7 @@ TEST(Packet, ReadsBackAroundEachSizeOfNumber) {
 TEST(Stream, NoCutAndNoFlippedBitGoesUnnoticed) {
   const std::string whole = StreamOf({Timed("a", 0, {1}), Timed("a", 1, {2})});
   ASSERT_FALSE(ReadsAsBroken(whole));
-  testing::internal::CaptureStderr();
+  testing::internal::CaptureStderr();  // for the loose text that damage leaves
   for (size_t at = 0; at < whole.size(); ++at) {
     EXPECT_TRUE(ReadsAsBroken(whole.substr(0, at))) << at;
     EXPECT_TRUE(at == 0 || ReadsAsBroken(whole.substr(0, at) + whole)) << at;
@@ -122,34 +123,69 @@ TEST(Merger, LosesNothingWhateverTheOrderOfMerging) {
   }
 }
 
-TEST(Codec, TheShortCutAgreesWithTheGeneratedMessages) {
-  // An unknown field sends a result the long way, and changes nothing else.
-  const std::string unknown = "\xf8\x07\x01";
-  std::mt19937_64 random(6);
-  for (int round = 0; round < 200; ++round) {
-    Result plain = Timed(std::string(random() % 200, 'r'), random() >> random() % 64,
-                         std::vector<double>(random() % 40, 0.1));
-    plain.metrics.push_back({.better = static_cast<Better>(random() % 3), .gated = round % 2 == 0});
-    plain.status = static_cast<Status>(random() % 7);
-    plain.role = static_cast<Role>(random() % 4);
-    plain.suite = plain.origin = round % 3 == 0 ? "µ" : "";
-    plain.labels = Labels({{"k", plain.suite}});
-    std::string bytes;
-    EncodeResult(plain, bytes);
+TEST(Merger, OnlyATrueCopyIsDropped) {
+  const Result merged =
+      Merged({Timed("a", 0, {10}), Timed("a", 0, {500}), Timed("a", 0, {10})}).at(0);
+  const Runs runs = RunsOf(merged, merged.metrics.at(0));
+  EXPECT_EQ(runs.values, std::vector<double>{255});
+  EXPECT_EQ(runs.samples, 2u);
 
-    Result decoded;
-    std::string again;
-    DecodeResult(bytes + unknown, decoded);
-    decoded.unknown_fields.clear();
-    EncodeResult(decoded, again);
-    ASSERT_EQ(again, bytes);
+  const Result failed{.test = "t", .status = Status::kFail, .reason = "crashed", .run = "a"};
+  Result other = failed;
+  other.reason = "timed out";
+  EXPECT_EQ(Merged({failed, other, failed}).size(), 2u);
+}
 
-    plain.unknown_fields = unknown;
-    EncodeResult(plain, again);
-    DecodeResult(again.substr(0, again.size() - unknown.size()), decoded);
-    EncodeResult(decoded, again);
-    ASSERT_EQ(again, bytes);
-  }
+TEST(ContentHash, NeverChangesAndIgnoresWhatWasNotMeasured) {
+  Result result = Timed("a", 0, {1.5, 2});
+  result.metrics.push_back(
+      {.name = "size", .summary = std::make_shared<Summary>(Summary{.n = 3, .median = 7})});
+  EXPECT_EQ(ContentHash(result), 12145634708762058777u);
+  Result checked = result;
+  checked.round = checked.former_test = "x";
+  checked.metrics[0].resolution = 0.5;
+  checked.metrics[0].verdict = std::make_shared<Verdict>();
+  checked.metrics.push_back({.name = "missing"});
+  EXPECT_EQ(ContentHash(checked), ContentHash(result));
+}
+
+TEST(Merger, KeepsTheFormerIdAndTheFinestResolution) {
+  std::vector<Result> results = {Timed("a", 0, {20}), Timed("b", 0, {0.03}, "s")};
+  results[0].metrics[0].resolution = 100;
+  results[1].metrics[0].resolution = 0.01;
+  results[1].former_test = "old";
+  const Result merged = Merged(results).at(0);
+  EXPECT_EQ(merged.former_test, "old");
+  EXPECT_DOUBLE_EQ(merged.metrics.at(0).resolution, 10);
+}
+
+TEST(Merger, ABrokenRunDoesNotHideTheOthers) {
+  const Result merged =
+      Merged({Timed("a", 0, {NAN}), Timed("b", 0, {4}), Timed("c", 0, {6})}).at(0);
+  EXPECT_EQ(merged.metrics.at(0).summary->median, 5);
+  EXPECT_TRUE(std::isnan(RunsOf(merged, merged.metrics.at(0)).values.at(0)));
+}
+
+TEST(Runs, EachKeepsItsRoundThroughMergingAndEncoding) {
+  std::vector<Result> results = {Timed("a", 0, {1}), Timed("b", 0, {2}), Timed("b", 1, {4}),
+                                 Timed("c", 0, {5}), Timed("d", 0, {6})};
+  const Result without = Merged(results).at(0);
+  EXPECT_TRUE(RunsOf(without, without.metrics.at(0)).rounds.empty());
+
+  results[1].round = results[2].round = "first";
+  results[3].round = "second";
+  const auto round_of = [&](size_t i) {
+    return RunsOf(results[i], results[i].metrics[0]).rounds.at(0);
+  };
+  const std::vector<uint64_t> expected = {0, round_of(1), round_of(3), 0};
+  EXPECT_NE(round_of(1), round_of(3));
+  const Result merged = Merged(results).at(0);
+  EXPECT_EQ(RunsOf(merged, merged.metrics.at(0)).rounds, expected);
+  std::string bytes;
+  Result decoded;
+  EncodeResult(merged, bytes);
+  DecodeResult(bytes, decoded);
+  EXPECT_EQ(RunsOf(decoded, decoded.metrics.at(0)).rounds, expected);
 }
 
 TEST(Runs, ResultsOfOneRunAreItsSamples) {

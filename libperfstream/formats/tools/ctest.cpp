@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -113,7 +114,10 @@ class TestReader {
   std::string Decode(pugi::xml_node value) const {
     std::string text = TextOf(value);
     if (!value.attribute("encoding")) return ReplaceAll(text, "[NON-XML-CHAR-0x1B]", "\x1b");
-    text = DecodeBase64(text);
+    const std::optional<std::string> bytes = DecodeBase64(text);
+    if (!bytes)
+      throw document_.ErrorAt(value, "the output of " + Quote(own_.test) + " is not base64");
+    text = *bytes;
     if (!value.attribute("compression") || text.empty()) return ValidUtf8(text);
     if (const std::optional<std::string> inflated = Inflate(text)) return ValidUtf8(*inflated);
     throw document_.ErrorAt(value,

@@ -9,8 +9,6 @@ namespace perfstream {
 
 constexpr size_t kMaxCtestOutputBytes = size_t{256} << 20;
 
-// Skips white space and padding, of which CTest writes too much.
-std::string DecodeBase64(std::string_view text);
 // What CTest calls gzip is zlib. Nothing if it is damaged or too large.
 std::optional<std::string> Inflate(std::string_view bytes);
 // CTest cuts within a line, whose figure may have lost digits. False if nothing was cut.

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "process/child.h"
 
-// Last, because of their macros.
+// These come last, because their macros clash with names in other headers.
 #include <X11/Xlib.h>
 #include <X11/extensions/XTest.h>
 
@@ -118,7 +118,8 @@ class Xtest : public Device {
     return found;
   }
 
-  // Again and again, since any new window may take the focus, and with it our keys.
+  // The focus is set before every event, since any new window may take the focus, and with it our
+  // keys.
   void Focus() {
     if (window_ == None) return;
     XRaiseWindow(x(), window_);

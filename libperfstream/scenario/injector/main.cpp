@@ -100,7 +100,6 @@ void Inject(const Request& request, Device& device) {
 
 int main(int argc, char** argv) {
   using namespace perfstream;
-  SetProgramName("perfstream-injector");
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words == std::vector<std::string>{"probe"}) return CanOpenDisplay() ? 0 : 1;
   try {
@@ -115,7 +114,7 @@ int main(int argc, char** argv) {
     Serve(kSentLine, [&] { device->Wake(); });
     return 0;
   } catch (const std::exception& error) {
-    Warn(error.what());
+    WriteStandardError(fmt::format("perfstream-injector: {}\n", error.what()));
     return 2;
   }
 }

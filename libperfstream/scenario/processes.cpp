@@ -1,4 +1,4 @@
-#include "scenario/stage.h"
+#include "scenario/processes.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -59,44 +59,45 @@ double CpuSeconds(const std::vector<int64_t>& pids) {
 }  // namespace
 
 // Not under $TMPDIR, which may be too long for a socket's path, or closed to the tracer's user.
-Stage::Stage(double timeout) : timeout_(timeout), directory_("perfstream-scenario", "/tmp") {
+ScenarioProcesses::ScenarioProcesses(double timeout)
+    : timeout_(timeout), directory_("perfstream-scenario", "/tmp") {
   if (mkdir(sockets().c_str(), 0700) != 0 || mkdir(logs().c_str(), 0700) != 0) {
     throw SystemError("cannot write in " + directory());
   }
 }
 
-Stage::~Stage() { StopAll(); }
+ScenarioProcesses::~ScenarioProcesses() { StopAll(); }
 
-Child& Stage::Start(const std::string& name, ChildOptions options, bool finishes) {
+Child& ScenarioProcesses::Start(const std::string& name, ChildOptions options, bool finishes) {
   options.errors = Redirect::File(LogPath(name));
   if (options.output.kind == Redirect::kNull) options.output = options.errors;
   try {
-    processes_.push_back({name, std::make_unique<Child>(options), finishes});
+    running_.push_back({name, std::make_unique<Child>(options), finishes});
   } catch (const Error& error) {
     throw ProcessFailure(name, fmt::format("did not start: {}", error.what()));
   }
-  return *processes_.back().child;
+  return *running_.back().child;
 }
 
-void Stage::StopAll() {
-  for (; !processes_.empty(); processes_.pop_back()) {
-    processes_.back().child->Stop(kStopGraceSeconds);
+void ScenarioProcesses::StopAll() {
+  for (; !running_.empty(); running_.pop_back()) {
+    running_.back().child->Stop(kStopGraceSeconds);
   }
   for (; !listeners_.empty(); listeners_.pop_back()) close(listeners_.back().descriptor);
 }
 
-void Stage::Listen(int descriptor, std::function<bool()> serve) {
+void ScenarioProcesses::Listen(int descriptor, std::function<bool()> serve) {
   listeners_.push_back({descriptor, std::move(serve)});
 }
 
-const Stage::Process& Stage::Find(const std::string& name) const {
-  return *std::find_if(processes_.begin(), processes_.end(),
+const ScenarioProcesses::Process& ScenarioProcesses::Find(const std::string& name) const {
+  return *std::find_if(running_.begin(), running_.end(),
                        [&](const Process& process) { return process.name == name; });
 }
 
-void Stage::ThrowIfAnyFailed() {
+void ScenarioProcesses::ThrowIfAnyFailed() {
   const auto first_failure = [&]() -> std::optional<ProcessFailure> {
-    for (const Process& process : processes_) {
+    for (const Process& process : running_) {
       const std::optional<Exit> exit = process.child->Wait(0);
       if (!exit || (process.finishes && exit->status == 0)) continue;
       return ProcessFailure(process.name,
@@ -111,7 +112,7 @@ void Stage::ThrowIfAnyFailed() {
   throw ProcessFailure(first_failure().value_or(*failure));
 }
 
-void Stage::Pause(double seconds) {
+void ScenarioProcesses::Pause(double seconds) {
   std::vector<pollfd> polled;
   polled.reserve(listeners_.size());
   for (const Listener& listener : listeners_) {
@@ -124,7 +125,7 @@ void Stage::Pause(double seconds) {
   }
 }
 
-bool Stage::WaitFor(const std::function<bool()>& condition, double seconds) {
+bool ScenarioProcesses::WaitFor(const std::function<bool()>& condition, double seconds) {
   const double deadline = MonotonicNow() + seconds;
   while (true) {
     const bool met = condition();
@@ -135,25 +136,26 @@ bool Stage::WaitFor(const std::function<bool()>& condition, double seconds) {
   }
 }
 
-void Stage::Await(const std::string& name, const std::string& what,
-                  const std::function<bool()>& condition) {
+void ScenarioProcesses::Await(const std::string& name, const std::string& what,
+                              const std::function<bool()>& condition) {
   if (WaitFor(condition, timeout_)) return;
   throw ProcessFailure(name, fmt::format("did not {} within the timeout of {} s", what, timeout_));
 }
 
-void Stage::AwaitText(const std::string& name, const std::string& what, std::string_view text) {
+void ScenarioProcesses::AwaitText(const std::string& name, const std::string& what,
+                                  std::string_view text) {
   Await(name, what, [&] { return HasPrinted(name, text); });
 }
 
-void Stage::AwaitEnd(const std::string& name, double seconds) {
+void ScenarioProcesses::AwaitEnd(const std::string& name, double seconds) {
   Child& child = *Find(name).child;
   if (WaitFor([&] { return child.Wait(0).has_value(); }, seconds)) return;
   throw ProcessFailure(name, fmt::format("did not finish within {} s", seconds));
 }
 
-bool Stage::WaitUntilIdle(double seconds) {
+bool ScenarioProcesses::WaitUntilIdle(double seconds) {
   std::vector<int64_t> pids;
-  for (const Process& process : processes_) {
+  for (const Process& process : running_) {
     for (const int64_t pid : Pids(process.name)) pids.push_back(pid);
   }
   double quiet_since = MonotonicNow();
@@ -169,14 +171,14 @@ bool Stage::WaitUntilIdle(double seconds) {
       seconds);
 }
 
-bool Stage::HasPrinted(const std::string& name, std::string_view text) const {
+bool ScenarioProcesses::HasPrinted(const std::string& name, std::string_view text) const {
   const auto holds = [&](const std::string& path) {
     return ReadFileIfAny(path).value_or("").find(text) != std::string::npos;
   };
   return holds(LogPath(name)) || holds(OutputPath(name));
 }
 
-std::vector<int64_t> Stage::Pids(const std::string& name) const {
+std::vector<int64_t> ScenarioProcesses::Pids(const std::string& name) const {
   const int leader = Find(name).child->pid();
   std::vector<int64_t> pids = {leader};
   for (const int64_t pid : NumberedEntries("/proc")) {

@@ -20,12 +20,12 @@ class ProcessFailure : public Error {
   std::string process;
 };
 
-class Stage {
+class ScenarioProcesses {
  public:
-  explicit Stage(double timeout);
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  ~Stage();  // Stops the processes, last first, and removes the directory.
+  explicit ScenarioProcesses(double timeout);
+  ScenarioProcesses(const ScenarioProcesses&) = delete;
+  ScenarioProcesses& operator=(const ScenarioProcesses&) = delete;
+  ~ScenarioProcesses();  // Stops the processes, last first, and removes the directory.
 
   const std::string& directory() const { return directory_.path(); }
   std::string sockets() const { return directory() + "/run"; }
@@ -74,7 +74,7 @@ class Stage {
 
   double timeout_;
   TemporaryDirectory directory_;
-  std::vector<Process> processes_;
+  std::vector<Process> running_;
   std::vector<Listener> listeners_;
 };
 

@@ -1,4 +1,4 @@
-#include "scenario/play.h"
+#include "scenario/execute.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -28,56 +28,58 @@ int64_t TraceClock() {
   return now.tv_sec * int64_t{1'000'000'000} + now.tv_nsec;
 }
 
-class Player {
+class ScenarioExecutor {
  public:
-  Player(const ScenarioPlan& plan, const std::string& prefix, Variables environment, Stage& stage,
-         TraceNotes& notes)
+  ScenarioExecutor(const ScenarioPlan& plan, const std::string& prefix, Variables environment,
+                   ScenarioProcesses& processes, TraceNotes& notes)
       : plan_(plan),
         prefix_(prefix),
         environment_(std::move(environment)),
-        stage_(stage),
+        processes_(processes),
         notes_(notes) {
-    environment_["XDG_RUNTIME_DIR"] = stage.sockets();
-    environment_["XDG_CONFIG_HOME"] = stage.sockets();  // the user's settings would change results
+    environment_["XDG_RUNTIME_DIR"] = processes.sockets();
+    environment_["XDG_CONFIG_HOME"] =
+        processes.sockets();  // the user's settings would change results
     environment_["WAYLAND_SOCKET"] = std::nullopt;
   }
 
-  void Play() {
+  void Execute() {
     StartDisplay();
     for (const ServerPlan& server : plan_.servers) StartServer(server);
-    Settle();
+    WaitForIdleServers();
     // Its device must exist before a client can have the focus.
     Child* injector = plan_.input ? &StartInjector(*plan_.input) : nullptr;
     for (const ClientPlan& client : plan_.clients) {
       if (!client.finishes) StartClient(client);
     }
-    const bool aimed_early = injector != nullptr && !plan_.Client(plan_.input->client).finishes;
-    if (aimed_early) Aim(*plan_.input, *injector);
+    const bool focused_early = injector != nullptr && !plan_.Client(plan_.input->client).finishes;
+    if (focused_early) FocusClient(*plan_.input, *injector);
 
     notes_.from = TraceClock();
     const double end = MonotonicNow() + plan_.duration;
     for (const ClientPlan& client : plan_.clients) {
       if (client.finishes) StartClient(client);
     }
-    if (injector != nullptr && !aimed_early) Aim(*plan_.input, *injector);
+    if (injector != nullptr && !focused_early) FocusClient(*plan_.input, *injector);
     if (injector != nullptr) Inject(*plan_.input, *injector);
     for (const ClientPlan& client : plan_.clients) {
-      if (client.finishes) stage_.AwaitEnd(client.name, kMaxClientSeconds);
+      if (client.finishes) processes_.AwaitEnd(client.name, kMaxClientSeconds);
     }
-    stage_.WaitFor([] { return false; }, end - MonotonicNow());
+    processes_.WaitFor([] { return false; }, end - MonotonicNow());
     notes_.to = TraceClock();
 
-    Drain();
+    WaitForPendingFrames();
     // glmark2 exits with 0 when its server dies under it.
     for (const ServerPlan& server : plan_.servers) AwaitAnswer(server);
-    for (const ClientPlan& client : plan_.clients) NotePids(client);
+    for (const ClientPlan& client : plan_.clients) RecordPids(client);
   }
 
  private:
   std::string InjectorPath() const { return prefix_ + "/libexec/perfstream/perfstream-injector"; }
 
   std::string WindowTitle(const ServerPlan& server) const {
-    return server.name + " of " + stage_.directory().substr(stage_.directory().rfind('/') + 1);
+    return server.name + " of " +
+           processes_.directory().substr(processes_.directory().rfind('/') + 1);
   }
 
   std::string Expand(std::string text, const ServerPlan& server) const {
@@ -91,13 +93,13 @@ class Player {
     return text;
   }
 
-  // Only what draws on X may see it, or a nested server or a client might choose it.
+  // Only a server that draws on X gets DISPLAY. Any other process might prefer X to Wayland.
   ChildOptions OptionsFor(const ProcessPlan& process, const ServerPlan& server, bool x11) const {
     ChildOptions options{.environment = x11 ? display_ : Variables{{"DISPLAY", std::nullopt}},
                          .directory = plan_.directory};
     options.environment.insert(environment_.begin(), environment_.end());
     options.environment["WAYLAND_DISPLAY"] = server.name;
-    // Named, so that a version's programs come before those beside perfstream.
+    // PATH is set explicitly, so that a version's programs come before those beside perfstream.
     options.environment["PATH"] = Environment("PATH");
     for (const auto& [name, value] : process.environment) {
       options.environment[name] = Expand(value, server);
@@ -108,9 +110,9 @@ class Player {
     return options;
   }
 
-  void NotePids(const ProcessPlan& process) {
+  void RecordPids(const ProcessPlan& process) {
     std::vector<int64_t>& known = notes_.processes[process.name];
-    for (const int64_t pid : stage_.Pids(process.name)) {
+    for (const int64_t pid : processes_.Pids(process.name)) {
       if (std::count(known.begin(), known.end(), pid) == 0) known.push_back(pid);
     }
   }
@@ -123,13 +125,13 @@ class Player {
       width = std::max(width, server.width);
       height = std::max(height, server.height);
     }
-    if (width > 0) display_ = ProvideDisplay(stage_, InjectorPath(), width, height);
+    if (width > 0) display_ = ProvideDisplay(processes_, InjectorPath(), width, height);
   }
 
   void AwaitAnswer(const ServerPlan& server) {
-    stage_.Await(server.name, "answer on its Wayland socket",
-                 [&] { return WaylandAnswers(stage_.sockets() + "/" + server.name); });
-    NotePids(server);
+    processes_.Await(server.name, "answer on its Wayland socket",
+                     [&] { return WaylandAnswers(processes_.sockets() + "/" + server.name); });
+    RecordPids(server);
   }
 
   void StartServer(const ServerPlan& server) {
@@ -138,26 +140,26 @@ class Player {
     if (const auto setpriv = FindProgram("setpriv")) {
       options.arguments.insert(options.arguments.begin(), {*setpriv, "--pdeathsig", "KILL", "--"});
     }
-    stage_.Start(server.name, options);
+    processes_.Start(server.name, options);
     AwaitAnswer(server);
   }
 
-  void Settle() {
+  void WaitForIdleServers() {
     const auto server = std::find_if(plan_.servers.begin(), plan_.servers.end(),
                                      [](const ServerPlan& each) { return each.settle; });
-    if (server == plan_.servers.end() || stage_.WaitUntilIdle(plan_.timeout)) return;
+    if (server == plan_.servers.end() || processes_.WaitUntilIdle(plan_.timeout)) return;
     throw ProcessFailure(server->name, fmt::format("or another server was still busy after {} s; "
                                                    "if it never rests, set settle = false",
                                                    plan_.timeout));
   }
 
-  // Lets the frames under way be drawn, but hardly waits for a rest that may never come.
-  void Drain() {
+  // If some process never goes idle, this waits for one second only.
+  void WaitForPendingFrames() {
     const bool rests = std::all_of(plan_.clients.begin(), plan_.clients.end(),
                                    [](const ClientPlan& client) { return client.rests; }) &&
                        std::all_of(plan_.servers.begin(), plan_.servers.end(),
                                    [](const ServerPlan& server) { return server.settle; });
-    stage_.WaitUntilIdle(rests ? plan_.timeout : 1);
+    processes_.WaitUntilIdle(rests ? plan_.timeout : 1);
   }
 
   // Returns the client's end of a socket over which it asks what to do.
@@ -166,28 +168,29 @@ class Player {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
       throw SystemError("cannot make a socket");
     }
-    stage_.Listen(ends[0], [ours = ends[0], &client] {
+    processes_.Listen(ends[0], [ours = ends[0], &client] {
       InputEvent event;
       if (recv(ours, &event, sizeof event, 0) != sizeof event) return false;
       const char draw = client.on_input(event) ? 1 : 0;
       return send(ours, &draw, 1, MSG_NOSIGNAL) == 1;
     });
-    stage_.Listen(ends[1], nullptr);  // only to be closed with the stage
+    processes_.Listen(ends[1], nullptr);  // only to be closed with the processes
     return ends[1];
   }
 
   void StartClient(const ClientPlan& client) {
     ChildOptions options = OptionsFor(client, plan_.Server(client.server), false);
-    if (!client.adapter.empty()) options.output = Redirect::File(stage_.OutputPath(client.name));
+    if (!client.adapter.empty())
+      options.output = Redirect::File(processes_.OutputPath(client.name));
     if (client.on_input) {
       options.input = Redirect::Descriptor(ServeCallback(client));
       options.environment[kCallbackVariable] = "1";
     }
-    stage_.Start(client.name, options, client.finishes);
+    processes_.Start(client.name, options, client.finishes);
     if (!client.ready.empty()) {
-      stage_.AwaitText(client.name, "print " + Quote(Trim(client.ready)), client.ready);
+      processes_.AwaitText(client.name, "print " + Quote(Trim(client.ready)), client.ready);
     }
-    NotePids(client);
+    RecordPids(client);
   }
 
   Child& StartInjector(const InputPlan& input) {
@@ -197,29 +200,31 @@ class Player {
         options.arguments.begin(),
         {InjectorPath(), input.method, std::to_string(static_cast<int>(input.kind)), input.key,
          std::to_string(input.count), FormatExact(input.interval),
-         server.x11 ? WindowTitle(server) : "", std::to_string(stage_.Pids(server.name).back())});
-    Child& injector = stage_.Start(kInjector, options);
-    stage_.AwaitText(kInjector, "get its device to " + server.name, kReadyLine);
+         server.x11 ? WindowTitle(server) : "",
+         std::to_string(processes_.Pids(server.name).back())});
+    Child& injector = processes_.Start(kInjector, options);
+    processes_.AwaitText(kInjector, "get its device to " + server.name, kReadyLine);
     return injector;
   }
 
-  // Sees to it that input will reach the client.
-  void Aim(const InputPlan& input, const Child& injector) {
+  // Makes sure that input will reach the client.
+  void FocusClient(const InputPlan& input, const Child& injector) {
     const ClientPlan& client = plan_.Client(input.client);
     if (client.has_behavior && input.kind == InputKind::kKey) {
-      stage_.AwaitText(client.name, "get the keyboard", kKeyboardFocusLine);
+      processes_.AwaitText(client.name, "get the keyboard", kKeyboardFocusLine);
     } else if (client.has_behavior) {
       // A server notices what is under the pointer only when it moves.
-      stage_.Await(client.name, "get the pointer", [&] {
+      processes_.Await(client.name, "get the pointer", [&] {
         injector.Signal(SIGUSR2);
-        return stage_.WaitFor([&] { return stage_.HasPrinted(client.name, kPointerFocusLine); }, 1);
+        return processes_.WaitFor(
+            [&] { return processes_.HasPrinted(client.name, kPointerFocusLine); }, 1);
       });
     }
-    Drain();
+    WaitForPendingFrames();
   }
 
   int64_t Handled(const ClientPlan& client) const {
-    const std::string log = EndOfFile(stage_.LogPath(client.name));
+    const std::string log = EndOfFile(processes_.LogPath(client.name));
     const size_t start = log.rfind(kHandledPrefix);
     if (start == std::string::npos) return 0;
     const std::string_view rest = std::string_view(log).substr(start + kHandledPrefix.size());
@@ -232,8 +237,8 @@ class Player {
     injector.Signal(SIGUSR1);
     // A command may be slower than the schedule.
     const double each = input.interval + (input.command.empty() ? 0 : plan_.timeout);
-    if (!stage_.WaitFor([&] { return stage_.HasPrinted(kInjector, kSentLine); },
-                        (input.count + 1) * each + plan_.timeout)) {
+    if (!processes_.WaitFor([&] { return processes_.HasPrinted(kInjector, kSentLine); },
+                            (input.count + 1) * each + plan_.timeout)) {
       throw ProcessFailure(kInjector, "did not send all the input in time");
     }
     injector.Signal(SIGUSR2);
@@ -244,7 +249,7 @@ class Player {
         injector.Signal(SIGUSR2);
         return Handled(client) > seen;
       };
-      if (!stage_.WaitFor(has_more, plan_.timeout)) {
+      if (!processes_.WaitFor(has_more, plan_.timeout)) {
         throw ProcessFailure(client.name, fmt::format("received {} of {}", seen - before,
                                                       Count(input.count, "input event")));
       }
@@ -255,15 +260,15 @@ class Player {
   const std::string& prefix_;
   Variables environment_;
   Variables display_;
-  Stage& stage_;
+  ScenarioProcesses& processes_;
   TraceNotes& notes_;
 };
 
 }  // namespace
 
-void Play(const ScenarioPlan& plan, const std::string& prefix, Variables environment, Stage& stage,
-          TraceNotes& notes) {
-  Player(plan, prefix, std::move(environment), stage, notes).Play();
+void ExecuteScenario(const ScenarioPlan& plan, const std::string& prefix, Variables environment,
+                     ScenarioProcesses& processes, TraceNotes& notes) {
+  ScenarioExecutor(plan, prefix, std::move(environment), processes, notes).Execute();
 }
 
 }  // namespace perfstream

@@ -1,0 +1,19 @@
+// Executing a scenario: its servers, clients and input, from start to the end of what is measured.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "scenario/plan.h"
+#include "scenario/processes.h"
+#include "trace/notes.h"
+
+namespace perfstream {
+
+// Leaves the processes running, and adds to `notes` as it goes. Throws ProcessFailure.
+void ExecuteScenario(const ScenarioPlan& plan, const std::string& prefix,
+                     std::map<std::string, std::optional<std::string>> environment,
+                     ScenarioProcesses& processes, TraceNotes& notes);
+
+}  // namespace perfstream
