@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/progress_line.h"
 #include "harness/bisect.h"
 
 using namespace perfstream;
@@ -11,18 +12,18 @@ int main(int argc, char** argv) {
                    .arguments = "OLD NEW [SUITE]"},
                   argc, argv);
   BisectOptions options;
-  Wishes& wishes = options.wishes;
+  PlanOptions& plan = options.plan;
   command.Option("test", "GLOB", options.test, "the test (default the one that moved most)");
   command.Option("metric", "NAME", options.metric, "its metric (default any that is gated)");
-  command.Option("command", "CMD", wishes.commands, "measure this, in place of a suite");
-  command.Option("build", "CMD", wishes.build, "build each commit with this");
-  command.Option("setup", "CMD", wishes.setup, "run this before each run, untimed");
-  command.Option("adapter", "CMD", wishes.adapter, "read the command's output with this");
-  command.Option("set", "NAME=V1,V2", wishes.settings, "give a parameter these values");
-  command.Option("runs", "N", wishes.runs, "the most runs of a commit in one step (default 30)");
-  command.Option("warmups", "N", wishes.warmups, "untimed runs first (default 1)");
-  command.Option("timeout", "SECONDS", wishes.timeout, "skip a commit whose run takes longer");
-  command.Flag("instructions", wishes.instructions, "count instructions, and search by those");
+  command.Option("command", "CMD", plan.commands, "measure this, in place of a suite");
+  command.Option("build", "CMD", plan.build, "build each commit with this");
+  command.Option("setup", "CMD", plan.setup, "run this before each run, untimed");
+  command.Option("adapter", "CMD", plan.adapter, "read the command's output with this");
+  command.Option("set", "NAME=V1,V2", plan.settings, "give a parameter these values");
+  command.Option("runs", "N", plan.runs, "the most runs of a commit in one step (default 30)");
+  command.Option("warmups", "N", plan.warmups, "untimed runs first (default 1)");
+  command.Option("timeout", "SECONDS", plan.timeout, "skip a commit whose run takes longer");
+  command.Flag("instructions", plan.instructions, "count instructions, and search by those");
   command.Option("policy", "FILE", options.policy, "take limits and statistics from this policy");
 
   return command.Run([&] {
@@ -30,9 +31,10 @@ int main(int argc, char** argv) {
     if (arguments.size() != 2 && arguments.size() != 3) {
       throw Error("give two revisions, and a suite or --command; see --help");
     }
-    wishes.revisions = {arguments[0], arguments[1]};
-    if (arguments.size() == 3) wishes.suite = arguments[2];
-    const Bisection bisection = Bisect(options);
+    plan.revisions = {arguments[0], arguments[1]};
+    if (arguments.size() == 3) plan.suite = arguments[2];
+    ProgressLine progress;
+    const Bisection bisection = Bisect(options, progress, command.doubts());
     StandardOutput().Write(bisection.report);
     return bisection.found ? kExitFine : kExitFailed;
   });

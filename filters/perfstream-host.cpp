@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "harness/machine.h"
+#include "harness/host_description.h"
 
 using namespace perfstream;
 

@@ -1,5 +1,5 @@
 add_subdirectory(generator)
-perfstream_library(harness USES ci process render gate config stats model)
+perfstream_library(harness USES baseline/stream ci config)
 
 # Static, so that it runs in any container and adds next to nothing to a command's peak memory.
 add_executable(perfstream-stopwatch stopwatch/main.cpp)

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "baseline/stream/compare.h"
 #include "gate/wording.h"
-#include "harness/contest.h"
+#include "harness/round_runner.h"
 #include "model/units.h"
 #include "process/git.h"
 
@@ -24,15 +27,21 @@ constexpr int kSearches = 3;
 
 using Commits = std::vector<std::string>;
 
-// Two commits, measured in turns.
+bool ExcludesZero(const Evidence& evidence) { return evidence.low > 0 || evidence.high < 0; }
+
+// One metric on two commits, which were measured in turns.
 struct Difference {
-  Question question;
+  std::string case_id;
+  std::string test;
+  std::string metric;
+  std::string unit;
+  Limits limits;
+  Comparison comparison;
   Evidence evidence;
 
-  bool IsReal() const { return evidence.low > 0 || evidence.high < 0; }
   // Even exact counts move a little with the length of a path.
   bool Matters() const {
-    return IsReal() && std::abs(evidence.change) > question.comparison.fail_limit / 5;
+    return ExcludesZero(evidence) && 100 * std::abs(evidence.change) > limits.fail / 5;
   }
 };
 
@@ -45,13 +54,13 @@ struct Unusable {
 std::string Short(const std::string& commit) { return std::string(ShortCommit(commit)); }
 
 std::string Describe(const Difference& difference) {
-  const auto& [question, evidence] = difference;
+  const Comparison& runs = difference.comparison;
+  const Evidence& evidence = difference.evidence;
   return fmt::format("{} to {}, {} ({} to {}, {} each)",
-                     FormatQuantity(Median(question.comparison.baseline), question.unit),
-                     FormatQuantity(Median(question.comparison.candidate), question.unit),
+                     FormatQuantity(Median(runs.baseline), difference.unit),
+                     FormatQuantity(Median(runs.candidate), difference.unit),
                      FormatChange(100 * evidence.change), FormatChange(100 * evidence.low),
-                     FormatChange(100 * evidence.high),
-                     Count(question.comparison.candidate.size(), "run"));
+                     FormatChange(100 * evidence.high), Count(runs.candidate.size(), "run"));
 }
 
 bool Matches(const std::string& glob, const std::string& id) {
@@ -75,11 +84,13 @@ bool MayReport(const Case& subject, const std::string& glob) {
 
 class Bisector {
  public:
-  explicit Bisector(const BisectOptions& options)
+  Bisector(const BisectOptions& options, Progress& progress, Doubts& doubts)
       : options_(options),
-        plan_(MakePlan(options.wishes)),
+        progress_(progress),
+        doubts_(doubts),
+        plan_(MakePlan(options.plan)),
         repository_(plan_.suite.versions[0].directory),
-        most_runs_(options.wishes.runs.value_or(kMostRuns)) {
+        most_runs_(options.plan.runs.value_or(kMostRuns)) {
     if (most_runs_ < 3) throw Error("--runs must be at least 3, to tell a change from noise");
     std::erase_if(plan_.cases, [&](const Case& subject) {
       return !Matches(options.test, subject.id) && !MayReport(subject, options.test);
@@ -90,26 +101,26 @@ class Bisector {
   }
 
   Bisection Run() {
-    const std::string older = repository_.Require(options_.wishes.revisions[0]);
-    const std::string newer = repository_.Require(options_.wishes.revisions[1]);
+    const std::string older = repository_.Require(options_.plan.revisions[0]);
+    const std::string newer = repository_.Require(options_.plan.revisions[1]);
     const Commits line = Line(older, newer);
     try {
       whole_ = MeasureEnds(older, newer);
       // Noise alone gives a doubtful difference now and then, but seldom twice running.
       const bool certain =
-          whole_.evidence.settled && whole_.evidence.conclusion == Conclusion::kLargeDrop;
+          whole_.evidence.settled && 100 * std::abs(whole_.evidence.change) > whole_.limits.fail;
       if (whole_.Matters() && !certain) whole_ = MeasureEnds(older, newer);
-      const std::string subject = whole_.question.test + " " + whole_.question.metric;
+      const std::string subject = whole_.test + " " + whole_.metric;
       const std::string ends = fmt::format("{}: {}\n", Printable(subject), Describe(whole_));
       if (!whole_.Matters()) return {false, "The ends do not differ enough to search.\n" + ends};
-      plan_.cases = {plan_.cases[whole_.question.case_index]};
-      progress_.Note(fmt::format("the ends differ in {} by {}", subject,
-                                 FormatChange(100 * whole_.evidence.change)));
+      std::erase_if(plan_.cases, [&](const Case& one) { return one.id != whole_.case_id; });
+      progress_.Log(fmt::format("the ends differ in {} by {}", subject,
+                                FormatChange(100 * whole_.evidence.change)));
       Bisection result = Search(line);
       result.report += "Between the ends, " + ends;
       return result;
     } catch (const Unusable& unusable) {
-      progress_.Note(Short(unusable.commit) + " failed", unusable.failure.output());
+      progress_.Log(Short(unusable.commit) + " failed", unusable.failure.output());
       throw Error("cannot measure {}: {}", Title(unusable.commit), unusable.failure.what());
     }
   }
@@ -145,73 +156,84 @@ class Bisector {
     return line;
   }
 
-  std::unique_ptr<Site> Start(const std::string& commit) {
-    Version version = plan_.suite.versions[0];
-    version.name = Short(commit);
-    version.revision = commit;
-    auto site = std::make_unique<Site>(plan_.suite, version, Labels());
+  std::unique_ptr<PreparedVersion> Start(const std::string& commit) {
+    Version config = plan_.suite.versions[0];
+    config.name = Short(commit);
+    config.revision = commit;
+    auto version = std::make_unique<PreparedVersion>(plan_.suite, config, Labels(), doubts_);
     try {
-      site->Start(progress_);
+      version->Start(progress_);
     } catch (const Failure& failure) {
       throw Unusable{commit, failure};
     }
-    return site;
+    return version;
   }
 
-  // Runs both until the questions that `keep` accepts are settled, and returns the largest change.
+  // Says whether the gate is to see a metric, and may change its direction.
+  using MetricChoice = std::function<bool(const Result&, Metric&)>;
+
+  // Runs both commits until the gate has settled the chosen metrics, and returns the largest
+  // change.
   Difference Measure(const std::string& older, const std::string& newer, int least_runs,
-                     const std::function<bool(Question&)>& keep) {
-    const std::unique_ptr<Site> first = Start(older);
-    const std::unique_ptr<Site> second = Start(newer);
-    Contest contest(
-        {first.get(), second.get()}, plan_.cases, true, [](const Result& result, const Site& site) {
+                     const Policy& policy, const MetricChoice& choose) {
+    const std::unique_ptr<PreparedVersion> first = Start(older);
+    const std::unique_ptr<PreparedVersion> second = Start(newer);
+    RoundRunner runner(
+        {first.get(), second.get()}, plan_.cases, true,
+        [](const Result& result, const PreparedVersion& version) {
           if (result.status == Status::kSuccess || !result.origin.empty()) return;
-          throw Unusable{site.version().revision, Failure(result.reason, FailureText(result))};
+          throw Unusable{version.config().revision, Failure(result.reason, FailureText(result))};
         });
     for (int round = 1;; ++round) {
       for (size_t i = 0; i < plan_.cases.size(); ++i) {
-        contest.Turn(i, [&](const Site& site) {
+        runner.RunRound(i, [&](const PreparedVersion& version) {
           if (progress_.Due())
-            progress_.Show(fmt::format("run {} of {}", round, site.version().name));
+            progress_.Show(fmt::format("run {} of {}", round, version.config().name));
         });
       }
-      std::vector<Question> questions;
-      for (Question& question : contest.Questions(options_.policy)) {
-        if (keep(question)) questions.push_back(std::move(question));
+      std::vector<Result> run = runner.Merged();
+      for (Result& result : run) {
+        for (Metric& metric : std::exchange(result.metrics, {})) {
+          if (choose(result, metric)) result.metrics.push_back(std::move(metric));
+        }
       }
-      if (questions.empty()) {
+      const Checked checked =
+          CheckAgainst(std::move(run), {}, {.policy = policy, .looks = {round, most_runs_}});
+      if (checked.weighed.empty()) {
         const std::string wanted =
             options_.metric.empty() ? "a gated metric" : Quote(options_.metric);
         throw Unusable{newer, Failure("no chosen test reports " + wanted)};
       }
-      const std::vector<Evidence> evidence = Weigh(questions, {round, most_runs_});
-      const bool settled = std::ranges::all_of(evidence, &Evidence::settled);
-      if ((settled && round >= least_runs) || round == most_runs_)
-        return Largest(questions, evidence);
+      const bool settled =
+          std::ranges::all_of(checked.weighed, &Evidence::settled, &Weighed::evidence);
+      if ((settled && round >= least_runs) || round == most_runs_) return Largest(checked, policy);
     }
   }
 
-  static Difference Largest(const std::vector<Question>& questions,
-                            const std::vector<Evidence>& evidence) {
-    const auto rank = [](const Difference& d) {
-      return std::pair(d.IsReal(), std::abs(d.evidence.change));
-    };
-    Difference largest = {questions[0], evidence[0]};
-    for (size_t i = 1; i < questions.size(); ++i) {
-      const Difference other = {questions[i], evidence[i]};
-      if (rank(other) > rank(largest)) largest = other;
-    }
-    return largest;
+  static Difference Largest(const Checked& checked, const Policy& policy) {
+    const Weighed& largest = *std::ranges::max_element(checked.weighed, {}, [](const Weighed& one) {
+      return std::pair(ExcludesZero(one.evidence), std::abs(one.evidence.change));
+    });
+    const Result& result = checked.results[largest.result];
+    const Metric& metric = result.metrics[largest.metric];
+    return {CaseIdOf(result),
+            result.test,
+            metric.name,
+            metric.unit,
+            policy.LimitsFor(result.test, metric.name, result.labels),
+            largest.comparison,
+            largest.evidence};
   }
 
   Difference MeasureEnds(const std::string& older, const std::string& newer) {
-    return Measure(older, newer, kLeastRunsOfEnds, [&](Question& question) {
-      // A gain is weighed as strictly as a loss, or a lucky one would end the runs.
-      Comparison& runs = question.comparison;
-      runs.higher_is_better = Median(runs.candidate) < Median(runs.baseline);
-      return Matches(options_.test, question.test) &&
-             (options_.metric.empty() ? question.gated : question.metric == options_.metric);
-    });
+    const Policy& policy = options_.policy;
+    return Measure(older, newer, kLeastRunsOfEnds, policy,
+                   [&](const Result& result, Metric& metric) {
+                     if (!Matches(options_.test, result.test)) return false;
+                     if (!options_.metric.empty()) return metric.name == options_.metric;
+                     return policy.LimitsFor(result.test, metric.name, result.labels)
+                         .Gates(metric.better, metric.gated);
+                   });
   }
 
   // The size of a share of the whole change. Noise multiplies, so half of a hundredfold is tenfold.
@@ -223,13 +245,16 @@ class Bisector {
   // As a gate that fails at `part` of the whole change would. Returns it if it is that large.
   std::optional<Difference> Moves(const std::string& older, const std::string& newer, double part) {
     const bool falls = whole_.evidence.change < 0;
-    Difference difference = Measure(older, newer, 0, [&](Question& question) {
-      question.comparison.higher_is_better = falls;
-      question.comparison.fail_limit = Share(part);
-      question.comparison.warn_limit = 0;
-      return question.test == whole_.question.test && question.metric == whole_.question.metric;
-    });
-    progress_.Note(fmt::format("{} to {}: {}", Short(older), Short(newer), Describe(difference)));
+    Policy policy;
+    policy.defaults.statistic = whole_.limits.statistic;
+    policy.defaults.fail = 100 * Share(part);
+    policy.defaults.gate = true;
+    Difference difference =
+        Measure(older, newer, 0, policy, [&](const Result& result, Metric& metric) {
+          metric.better = falls ? Better::kHigher : Better::kLower;
+          return result.test == whole_.test && metric.name == whole_.metric;
+        });
+    progress_.Log(fmt::format("{} to {}: {}", Short(older), Short(newer), Describe(difference)));
     if ((falls ? -1 : 1) * difference.evidence.change <= Share(part)) return std::nullopt;
     return difference;
   }
@@ -245,14 +270,13 @@ class Bisector {
       }
       if (usable.empty()) return {line.begin() + low, line.begin() + high + 1};
       const size_t middle = usable[usable.size() / 2];
-      progress_.Note(Count(high - low, "commit") + " left");
+      progress_.Log(Count(high - low, "commit") + " left");
       try {
         // The older end runs again each time, because the machine's speed drifts.
         (Moves(line[0], line[middle], 0.5) ? high : low) = middle;
       } catch (const Unusable& unusable) {
         if (unusable.commit != line[middle]) throw;
-        progress_.Note(
-            fmt::format("skipping {}: {}", Short(line[middle]), unusable.failure.what()));
+        progress_.Log(fmt::format("skipping {}: {}", Short(line[middle]), unusable.failure.what()));
         skipped_.insert(line[middle]);
       }
     }
@@ -269,7 +293,7 @@ class Bisector {
         inner.report += "It was merged by " + Title(merge) + "\n";
         return inner;
       } catch (const Unusable& unusable) {
-        progress_.Note(
+        progress_.Log(
             fmt::format("skipping the branch at {}: {}", Short(tip), unusable.failure.what()));
       }
     }
@@ -297,10 +321,10 @@ class Bisector {
   Bisection Search(const Commits& line) {
     Commits range;
     for (int search = 0; search < kSearches; ++search) {
-      if (search > 0) progress_.Note("that step did not repeat; searching again");
+      if (search > 0) progress_.Log("that step did not repeat; searching again");
       range = Narrow(line);
       const std::optional<Difference> step = Moves(range.front(), range.back(), 0.2);
-      if (step && step->IsReal()) return Report(range, *step);
+      if (step && ExcludesZero(step->evidence)) return Report(range, *step);
     }
     return {false,
             fmt::format("No one commit stands out: the change is gradual, or the noise is too "
@@ -309,19 +333,20 @@ class Bisector {
   }
 
   const BisectOptions& options_;
+  Progress& progress_;
+  Doubts& doubts_;
   Plan plan_;
   Repository repository_;
   int most_runs_;
-  Progress progress_;
   Difference whole_;
   std::set<std::string> skipped_;
 };
 
 }  // namespace
 
-Bisection Bisect(const BisectOptions& options) {
+Bisection Bisect(const BisectOptions& options, Progress& progress, Doubts& doubts) {
   CatchInterrupts();
-  return Bisector(options).Run();
+  return Bisector(options, progress, doubts).Run();
 }
 
 }  // namespace perfstream

@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "harness/invocation.h"
+#include "process/interrupt.h"
 #include "process/scratch.h"
 
 namespace perfstream {
@@ -50,9 +50,12 @@ void RemoveUnused(const std::string& cache) {
   }
 }
 
+}  // namespace
+
 // A clone and not a git worktree, which would leave a record in the user's repository. A hook's
 // GIT_DIR would lead git back there. A shallow clone shares no objects unless it is told to.
-constexpr const char* kClone = R"sh(
+Invocation CheckoutScript() {
+  return Invocation::OfScript(R"sh(
   common=$(cd "$SOURCE" && cd "$(git rev-parse --git-common-dir)" && pwd)
   unset $(git rev-parse --local-env-vars)
   git clone --quiet --shared --no-checkout "$common" "$TOP"
@@ -62,12 +65,10 @@ constexpr const char* kClone = R"sh(
     git -C "$TOP" config remote.origin.url "$url"
   fi
   git -C "$TOP" checkout --quiet --detach "$COMMIT"
-)sh";
+)sh");
+}
 
-}  // namespace
-
-std::string CachedCheckout(const std::string& repository, const std::string& commit,
-                           const std::string& recipe,
+std::string CachedCheckout(const std::string& commit, const std::string& recipe,
                            const std::function<void(const std::string& top)>& build) {
   const std::string cache = UserDirectory("XDG_CACHE_HOME", ".cache") + "/checkouts";
   MakeDirectories(cache);
@@ -81,11 +82,6 @@ std::string CachedCheckout(const std::string& repository, const std::string& com
     RemoveTree(stamp);
     RemoveTree(top);
     try {
-      const TemporaryDirectory scratch;
-      RunChore(Invocation::OfScript(kClone),
-               {.what = "the checkout",
-                .variables = {{"SOURCE", repository}, {"TOP", top}, {"COMMIT", commit}},
-                .log = scratch.path() + "/log"});
       build(top);
     } catch (...) {
       RemoveTree(top);

@@ -4,12 +4,16 @@
 #include <functional>
 #include <string>
 
+#include "harness/invocation.h"
+
 namespace perfstream {
 
-// Returns the top of a checkout on which `build` has succeeded, now or earlier with the same
-// `recipe`. If it throws, the checkout is removed. The repository is only read.
-std::string CachedCheckout(const std::string& repository, const std::string& commit,
-                           const std::string& recipe,
+// A script that checks out $COMMIT of the repository $SOURCE, which it only reads, at $TOP.
+Invocation CheckoutScript();
+
+// Returns the directory that `build` has filled, now or earlier with the same `recipe`. If it
+// throws, the directory is removed.
+std::string CachedCheckout(const std::string& commit, const std::string& recipe,
                            const std::function<void(const std::string& top)>& build);
 
 }  // namespace perfstream

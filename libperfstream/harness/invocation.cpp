@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/files.h"
 #include "base/io.h"
-#include "base/number.h"
 #include "base/text.h"
-#include "process/child.h"
-#include "process/program.h"
 
 namespace perfstream {
 namespace {
 
-constexpr int kSkipStatus = 77;
 constexpr std::string_view kNameCharacters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
@@ -35,11 +30,6 @@ bool NeedsShell(std::string_view script) {
   const std::vector<std::string_view> words = Words(script);
   return words.empty() || words[0].find('=') != std::string::npos ||
          script.find_first_of("\n\"'`$\\|&;<>(){}[]*?~#!") != std::string::npos;
-}
-
-std::string LastLine(std::string_view text) {
-  text = Trim(text);
-  return std::string(text.substr(text.rfind('\n') + 1));
 }
 
 }  // namespace
@@ -91,42 +81,6 @@ std::vector<std::string> Invocation::ExpandedWords(const Variables& variables) c
 std::vector<std::string> Invocation::Arguments(const Variables& variables) const {
   if (words.empty()) return {"/bin/sh", "-ec", script};
   return ExpandedWords(variables);
-}
-
-void CheckExit(std::string_view what, const Exit& exit, const std::string& log) {
-  if (exit.status == 0) return;
-  const std::string output = EndOfFile(log);
-  const std::string ending = fmt::format("{} {}", what, exit.Describe());
-  if (exit.status != kSkipStatus) throw Failure(ending, output);
-  throw Failure(Trim(output).empty() ? ending : LastLine(output), "", true);
-}
-
-void RunChore(const Invocation& invocation, const Chore& chore) {
-  const Invocation chosen =
-      invocation.script.empty() ? invocation : Invocation{{}, invocation.script};
-  ChildOptions options = {
-      .arguments = chosen.Arguments(chore.variables),
-      .environment = {chore.variables.begin(), chore.variables.end()},
-      .directory = chore.directory,
-      .input = chore.input.empty() ? Redirect::Null() : Redirect::File(chore.input),
-      .output = Redirect::File(chore.output.empty() ? chore.log : chore.output),
-      .errors = Redirect::File(chore.log)};
-  std::optional<std::string>& path = options.environment["PATH"];
-  path = path.value_or(Environment("PATH")) + ":" + ProgramDirectory();
-  WriteFile(chore.log, "");
-  if (!chore.output.empty()) WriteFile(chore.output, "");
-
-  std::optional<Exit> exit;
-  try {
-    exit = Child(options).Wait(chore.seconds);
-  } catch (const Error& error) {
-    throw Failure(fmt::format("{}: {}", chore.what, error.what()));
-  }
-  if (!exit) {
-    throw Failure(fmt::format("{} timed out after {} s", chore.what, FormatExact(chore.seconds)),
-                  EndOfFile(chore.log));
-  }
-  if (exit->status > chore.worst_status) CheckExit(chore.what, *exit, chore.log);
 }
 
 std::string UserDirectory(const char* variable, std::string_view fallback) {

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "model/labels.h"
-#include "process/child.h"
 
 namespace perfstream {
 
@@ -47,24 +46,6 @@ class Failure : public Error {
   std::string output_;
   bool skip_;
 };
-
-// Throws a Failure unless the status is 0. Status 77 skips, as in Automake.
-void CheckExit(std::string_view what, const Exit& exit, const std::string& log);
-
-// Untimed work on the host.
-struct Chore {
-  std::string what;  // "the build"
-  Variables variables;
-  std::string directory;
-  std::string log;
-  std::string input;   // a file; none by default
-  std::string output;  // a file; the log by default
-  double seconds = kForever;
-  int worst_status = 0;  // that is no failure
-};
-
-// Throws Failure.
-void RunChore(const Invocation& invocation, const Chore& chore);
 
 // $VARIABLE/perfstream, or where that is not set, ~/FALLBACK/perfstream.
 std::string UserDirectory(const char* variable, std::string_view fallback);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "base/files.h"
 #include "base/number.h"
@@ -14,10 +16,13 @@ namespace {
 // Comparing a thing with itself is a good way to see the noise, so repeats get a number.
 std::vector<std::string> DistinctNames(const std::vector<std::string>& texts) {
   std::vector<std::string> names;
+  names.reserve(texts.size());
+  std::map<std::string, int> copies;
   for (const std::string& text : texts) {
-    std::string name = Printable(Trim(text));
-    for (int copy = 2; std::ranges::count(names, name) > 0; ++copy) {
-      name = fmt::format("{} #{}", Printable(Trim(text)), copy);
+    const std::string plain = Printable(Trim(text));
+    std::string name = plain;
+    for (int copy = ++copies[plain]; copy > 1; copy = ++copies[name]) {
+      name = fmt::format("{} #{}", name, copy);
     }
     names.push_back(name);
   }
@@ -25,16 +30,16 @@ std::vector<std::string> DistinctNames(const std::vector<std::string>& texts) {
 }
 
 // Several commands are versions of one test, unless there are revisions to be the versions.
-Suite SuiteOfCommands(const Wishes& wishes) {
+Suite SuiteOfCommands(const PlanOptions& options) {
   Suite suite = {.name = "commands", .directory = AbsolutePath("."), .versions = {{}}};
-  const std::vector<std::string> names = DistinctNames(wishes.commands);
+  const std::vector<std::string> names = DistinctNames(options.commands);
   for (size_t i = 0; i < names.size(); ++i) {
     suite.tests.push_back({.name = names[i],
-                           .command = Invocation::OfScript(wishes.commands[i]),
+                           .command = Invocation::OfScript(options.commands[i]),
                            .start_in = "$VERSION_DIR"});
     if (suite.tests.back().command.empty()) throw Error("--command is empty");
   }
-  if (names.size() == 1 || !wishes.revisions.empty()) return suite;
+  if (names.size() == 1 || !options.revisions.empty()) return suite;
 
   const bool shell =
       std::ranges::any_of(suite.tests, [](auto& t) { return t.command.words.empty(); });
@@ -63,44 +68,44 @@ void UseRevisions(const std::vector<std::string>& revisions, Suite& suite) {
   }
 }
 
-void ChooseVersions(const Wishes& wishes, Plan& plan) {
+void ChooseVersions(const PlanOptions& options, Plan& plan) {
   std::vector<Version>& versions = plan.suite.versions;
-  if (!wishes.revisions.empty()) UseRevisions(wishes.revisions, plan.suite);
+  if (!options.revisions.empty()) UseRevisions(options.revisions, plan.suite);
   std::vector<std::string> names;
   for (Version& version : versions) {
-    if (wishes.build) version.build = Invocation::OfScript(*wishes.build);
+    if (options.build) version.build = Invocation::OfScript(*options.build);
     names.push_back(version.name);
   }
   Selection selection;
-  for (const std::string& glob : wishes.only_versions) {
+  for (const std::string& glob : options.only_versions) {
     if (std::ranges::none_of(names, [&](auto& name) { return GlobMatches(glob, name); })) {
       throw Error("no version matches {}; they are: {}", Quote(glob), Join(names, ", "));
     }
     selection.labels.push_back({std::string(label::kVersion), glob});
   }
   if (selection.labels.empty()) return;
-  std::erase_if(versions, [&](auto& v) { return !AnyGlobMatches(wishes.only_versions, v.name); });
+  std::erase_if(versions, [&](auto& v) { return !AnyGlobMatches(options.only_versions, v.name); });
   plan.scope.selections.push_back(selection);
 }
 
-void Override(const Wishes& wishes, Test& test) {
-  if (wishes.runs) test.runs = wishes.runs;
-  test.warmups = wishes.warmups.value_or(test.warmups);
+void Override(const PlanOptions& options, Test& test) {
+  if (options.runs) test.runs = options.runs;
+  test.warmups = options.warmups.value_or(test.warmups);
   if (test.cache == Cache::kWarm) test.warmups = std::max(test.warmups, 1);
-  test.timeout = wishes.timeout.value_or(test.timeout);
-  test.instructions = test.instructions || wishes.instructions;
-  if (wishes.setup) test.setup = Invocation::OfScript(*wishes.setup);
-  if (wishes.adapter) test.adapter = Invocation::OfScript(*wishes.adapter);
+  test.timeout = options.timeout.value_or(test.timeout);
+  test.instructions = test.instructions || options.instructions;
+  if (options.setup) test.setup = Invocation::OfScript(*options.setup);
+  if (options.adapter) test.adapter = Invocation::OfScript(*options.adapter);
 }
 
-void CheckNumbers(const Wishes& wishes) {
-  if (const int runs = wishes.runs.value_or(1); runs < 1 || runs > kMaxRuns) {
+void CheckNumbers(const PlanOptions& options) {
+  if (const int runs = options.runs.value_or(1); runs < 1 || runs > kMaxRuns) {
     throw Error("--runs must be from 1 to {}", kMaxRuns);
   }
-  if (const int warmups = wishes.warmups.value_or(0); warmups < 0 || warmups > kMaxRuns) {
+  if (const int warmups = options.warmups.value_or(0); warmups < 0 || warmups > kMaxRuns) {
     throw Error("--warmups must be from 0 to {}", kMaxRuns);
   }
-  if (const double timeout = wishes.timeout.value_or(1); !std::isfinite(timeout) || timeout <= 0) {
+  if (const double timeout = options.timeout.value_or(1); !std::isfinite(timeout) || timeout <= 0) {
     throw Error("--timeout must be more than 0 seconds");
   }
 }
@@ -161,18 +166,33 @@ Selection SelectionOf(const Parameter& setting, const std::vector<Case>& cases) 
       for (const char* after : {")", ",*)"}) selection.tests.push_back(before + pair + after);
     }
   }
-  const std::vector<std::string> with_value = selection.tests;
   for (const Case& one : cases) {
-    if (!AnyGlobMatches(with_value, one.id)) selection.tests.push_back(GlobEscape(one.id));
+    if (std::ranges::count(one.parameters, setting.name, &Label::key) == 0) {
+      selection.tests.push_back(GlobEscape(one.id));
+    }
   }
   return selection;
 }
 
+// A script may name thousands of tests, so each glob is tried only on the ids that start as it
+// does.
 void KeepOnly(const std::vector<std::string>& globs, Plan& plan) {
+  std::set<std::string> ids;
+  for (const Case& one : plan.cases) ids.insert(one.id);
   Selection selection;
+  std::set<std::string> kept;
   for (const std::string& glob : globs) {
     const std::vector<std::string> forms = {glob, glob + "(*)"};
-    if (std::ranges::none_of(plan.cases, [&](auto& c) { return AnyGlobMatches(forms, c.id); })) {
+    const std::string start = glob.substr(0, glob.find_first_of("*?\\"));
+    // After a whole name only its parameters can follow, and ')' sorts just after '('.
+    const std::string end = start + (start == glob ? ')' : '\xff');
+    bool found = false;
+    for (auto at = ids.lower_bound(start); at != ids.end() && *at < end; ++at) {
+      if (!AnyGlobMatches(forms, *at)) continue;
+      kept.emplace(*at);
+      found = true;
+    }
+    if (!found) {
       std::vector<std::string> names;
       for (const Test& test : plan.suite.tests) names.push_back(test.name);
       const std::string hint = Suggestion(glob, names);
@@ -180,11 +200,12 @@ void KeepOnly(const std::vector<std::string>& globs, Plan& plan) {
     }
     selection.tests.insert(selection.tests.end(), forms.begin(), forms.end());
   }
-  std::erase_if(plan.cases, [&](auto& one) { return !AnyGlobMatches(selection.tests, one.id); });
+  std::erase_if(plan.cases, [&](const Case& one) { return !kept.contains(one.id); });
   plan.scope.selections.push_back(selection);
 }
 
-// Deals back and forth, or one shard would get the largest scale of every test.
+// Cases go to the shards in the order 1 2 3 3 2 1. In plain rotation, one shard would get the
+// largest scale of every test.
 void KeepShard(const std::string& text, Plan& plan) {
   const std::vector<std::string_view> parts = Split(text, '/');
   const int64_t shard = parts.size() == 2 ? ParseInteger(parts[0]).value_or(0) : 0;
@@ -211,17 +232,17 @@ void KeepShard(const std::string& text, Plan& plan) {
 
 }  // namespace
 
-Plan MakePlan(const Wishes& wishes) {
-  const bool direct = !wishes.commands.empty();
-  if (direct && !wishes.suite.empty()) throw Error("give a suite or --command, not both");
-  if (!direct && wishes.suite.empty()) throw Error("give a suite or --command; see --help");
-  CheckNumbers(wishes);
-  Plan plan = {direct ? SuiteOfCommands(wishes) : Suite::Load(wishes.suite)};
+Plan MakePlan(const PlanOptions& options) {
+  const bool direct = !options.commands.empty();
+  if (direct && !options.suite.empty()) throw Error("give a suite or --command, not both");
+  if (!direct && options.suite.empty()) throw Error("give a suite or --command; see --help");
+  CheckNumbers(options);
+  Plan plan = {direct ? SuiteOfCommands(options) : Suite::Load(options.suite)};
   plan.scope.suite = plan.suite.name;
-  ChooseVersions(wishes, plan);
+  ChooseVersions(options, plan);
 
   std::vector<Parameter> settings;
-  for (const std::string& text : wishes.settings) {
+  for (const std::string& text : options.settings) {
     const Parameter setting = ParseSetting(text);
     if (std::ranges::count(settings, setting.name, &Parameter::name) > 0) {
       throw Error("--set gives {} twice; list its values with commas", Quote(setting.name));
@@ -229,14 +250,14 @@ Plan MakePlan(const Wishes& wishes) {
     Set(settings.emplace_back(setting), direct, plan.suite.tests);
   }
   for (Test& test : plan.suite.tests) {
-    Override(wishes, test);
+    Override(options, test);
     AddCases(test, plan.cases);
   }
   for (const Parameter& setting : settings) {
     plan.scope.selections.push_back(SelectionOf(setting, plan.cases));
   }
-  if (!wishes.only.empty()) KeepOnly(wishes.only, plan);
-  if (wishes.shard) KeepShard(*wishes.shard, plan);
+  if (!options.only.empty()) KeepOnly(options.only, plan);
+  if (options.shard) KeepShard(*options.shard, plan);
   return plan;
 }
 

@@ -14,7 +14,7 @@ namespace perfstream {
 constexpr size_t kMaxCases = 100'000;
 
 // What is given here overrides the suite.
-struct Wishes {
+struct PlanOptions {
   std::string suite;  // a file; or else there are commands
   std::vector<std::string> commands;
   std::vector<std::string> revisions;
@@ -44,7 +44,12 @@ struct Plan {
   Scope scope;
 };
 
-Plan MakePlan(const Wishes& wishes);
+Plan MakePlan(const PlanOptions& options);
+
+// The id of the case that a result of the harness came from.
+inline const std::string& CaseIdOf(const Result& result) {
+  return result.origin.empty() ? result.test : result.origin;
+}
 
 // The id of a result that the case's adapter calls `inner`.
 std::string ReportedId(const Case& outer, std::string_view inner);

@@ -9,8 +9,9 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "baseline/stream/compare.h"
 #include "ci/host_labels.h"
-#include "harness/contest.h"
+#include "harness/round_runner.h"
 
 namespace perfstream {
 namespace {
@@ -26,46 +27,46 @@ std::string Duration(double seconds) {
   return fmt::format("{:.1f} h", seconds / 3600);
 }
 
-std::string Title(const std::string& test, const Site& site) {
-  return site.version().name.empty() ? test : test + " on " + site.version().name;
+std::string Title(const std::string& test, const PreparedVersion& version) {
+  return version.config().name.empty() ? test : test + " on " + version.config().name;
 }
 
-class Run {
+class PlanRunner {
  public:
-  Run(const Plan& plan, const RunOptions& options, ResultWriter& out)
-      : plan_(plan), options_(options), out_(out) {
+  PlanRunner(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress)
+      : plan_(plan), options_(options), out_(out), progress_(progress) {
     for (const Case& subject : plan.cases) {
       const int usual = subject.test->instructions ? kRunsOfCounts : kRuns;
-      // A suite's count is for running blind. Deciding may take more.
+      // A suite's count is for a fixed number of runs, and reaching a verdict may take more.
       const int most = options.until_decided ? options.most_runs.value_or(kRunsUntilDecided)
                                              : subject.test->runs.value_or(usual);
-      states_.push_back({.turns_left = most});
+      states_.push_back({.rounds_left = most});
       rounds_ = std::max(rounds_, most);
     }
   }
 
-  void Play(std::deque<Site>& sites) {
-    std::vector<Site*> players;
-    players.reserve(sites.size());
-    for (Site& site : sites) players.push_back(&site);
-    Contest contest(players, plan_.cases, options_.until_decided,
-                    [&](const Result& result, const Site& site) { Take(result, site); });
-    for (size_t i = 0; i < sites.size(); ++i) Start(sites[i], i, contest);
+  void Run(std::deque<PreparedVersion>& versions) {
+    std::vector<PreparedVersion*> pointers;
+    pointers.reserve(versions.size());
+    for (PreparedVersion& version : versions) pointers.push_back(&version);
+    RoundRunner runner(
+        pointers, plan_.cases, options_.until_decided,
+        [&](const Result& result, const PreparedVersion& version) { Take(result, version); });
+    for (size_t i = 0; i < versions.size(); ++i) Start(versions[i], i, runner);
 
     const double start = MonotonicNow();
     deadline_ =
         start + options_.budget.value_or(options_.until_decided ? kBudgetUntilDecided : kForever);
-    for (round_ = 1; Open() > 0 && PlayRound(contest); ++round_) {
-      if (options_.until_decided) CloseDecided(contest);
+    for (round_ = 1; Open() > 0 && RunRound(runner); ++round_) {
+      if (options_.until_decided) CloseDecided(runner);
     }
-    progress_.Clear();
     const size_t open = Open() + exhausted_;
     if (open > 0) {
-      progress_.Note(fmt::format("{} ran out with {} {}", Open() > 0 ? "the budget" : "the runs",
-                                 Count(open, "test"),
-                                 options_.until_decided ? "undecided" : "unfinished"));
+      progress_.Log(fmt::format("{} ran out with {} {}", Open() > 0 ? "the budget" : "the runs",
+                                Count(open, "test"),
+                                options_.until_decided ? "undecided" : "unfinished"));
     }
-    progress_.Note(fmt::format("{} in {}", Count(runs_, "run"), Duration(MonotonicNow() - start)));
+    progress_.Log(fmt::format("{} in {}", Count(runs_, "run"), Duration(MonotonicNow() - start)));
   }
 
   // Last, because some tools remember only a test's last result.
@@ -76,54 +77,59 @@ class Run {
 
  private:
   struct State {
-    int turns_left = 0;
-    double seconds = 0;  // of the last turn, without warm-ups
+    int rounds_left = 0;
+    double seconds = 0;  // of the last round, without warm-ups
   };
 
-  void Start(Site& site, size_t index, Contest& contest) {
+  void Start(PreparedVersion& version, size_t index, RoundRunner& runner) {
     try {
-      site.Start(progress_);
+      version.Start(progress_);
     } catch (const Failure& failure) {
-      progress_.Note(Title("every test", site) + ": " + failure.what(), failure.output());
+      progress_.Log(Title("every test", version) + ": " + failure.what(), failure.output());
       quiet_ = true;
-      contest.Withdraw(index, failure);
+      runner.FailVersion(index, failure);
       quiet_ = false;
     }
   }
 
   size_t Open() const {
-    return std::ranges::count_if(states_, [](const State& state) { return state.turns_left > 0; });
+    return std::ranges::count_if(states_, [](const State& state) { return state.rounds_left > 0; });
   }
 
   // False if the time is up. Every test gets its first run, however late.
-  bool PlayRound(Contest& contest) {
+  bool RunRound(RoundRunner& runner) {
     for (size_t i = 0; i < states_.size(); ++i) {
       State& state = states_[i];
-      if (state.turns_left == 0) continue;
+      if (state.rounds_left == 0) continue;
       const double start = MonotonicNow();
       if (round_ > 1 && start + state.seconds > deadline_) return false;
-      contest.Turn(i, [&](const Site& site) {
-        if (progress_.Due()) progress_.Show(Status(i, site));
+      runner.RunRound(i, [&](const PreparedVersion& version) {
+        if (progress_.Due()) progress_.Show(Status(i, version));
         ++runs_;
       });
       state.seconds =
           (MonotonicNow() - start) / (round_ == 1 ? 1 + plan_.cases[i].test->warmups : 1);
-      state.turns_left = contest.Players(i) == 0 ? 0 : state.turns_left - 1;
+      state.rounds_left = runner.CanRun(i) ? state.rounds_left - 1 : 0;
     }
     return true;
   }
 
-  void CloseDecided(const Contest& contest) {
-    std::vector<Question> questions = contest.Questions(options_.policy);
-    std::erase_if(questions, [](const Question& question) { return !question.gated; });
-    const std::vector<Evidence> evidence = Weigh(questions, {.index = round_, .planned = rounds_});
-    std::set<size_t> undecided;
-    for (size_t i = 0; i < questions.size(); ++i) {
-      if (!evidence[i].settled) undecided.insert(questions[i].case_index);
+  void CloseDecided(const RoundRunner& runner) {
+    const Checked checked =
+        CheckAgainst(runner.Merged(), {}, {.policy = options_.policy, .looks = {round_, rounds_}});
+    std::set<std::string_view> undecided;
+    for (const Weighed& metric : checked.weighed) {
+      if (metric.gated && !metric.evidence.settled) {
+        undecided.insert(CaseIdOf(checked.results[metric.result]));
+      }
     }
+    exhausted_ = 0;
     for (size_t i = 0; i < states_.size(); ++i) {
-      if (!undecided.contains(i)) states_[i].turns_left = 0;
-      if (undecided.contains(i) && contest.turns(i) == rounds_) ++exhausted_;
+      if (!undecided.contains(plan_.cases[i].id)) {
+        states_[i].rounds_left = 0;
+      } else if (states_[i].rounds_left == 0 && round_ >= rounds_) {
+        ++exhausted_;
+      }
     }
   }
 
@@ -138,38 +144,38 @@ class Run {
     if (known == 0) return "";
     double left = 0;
     for (const State& state : states_) {
-      left += state.turns_left * (state.seconds > 0 ? state.seconds : seconds / known);
+      left += state.rounds_left * (state.seconds > 0 ? state.seconds : seconds / known);
     }
     left = std::clamp(deadline_ - MonotonicNow(), 0.0, left);
     return fmt::format(", {} {} left", options_.until_decided ? "at most" : "about",
                        Duration(left));
   }
 
-  std::string Status(size_t index, const Site& site) const {
+  std::string Status(size_t index, const PreparedVersion& version) const {
     const std::string rounds = options_.until_decided ? fmt::format(", {} undecided", Open())
                                                       : fmt::format(" of {}", rounds_);
     return fmt::format("round {}{}{}: {}", round_, rounds, Estimate(),
-                       Title(plan_.cases[index].id, site));
+                       Title(plan_.cases[index].id, version));
   }
 
-  void Take(const Result& result, const Site& site) {
+  void Take(const Result& result, const PreparedVersion& version) {
     if (!result.MeasurementFailed()) {
       out_.Write(result);
       return out_.Flush();
     }
-    const std::string title = Title(result.test, site);
+    const std::string title = Title(result.test, version);
     if (!failed_.insert(title).second) return;
     failures_.push_back(result);
     if (quiet_) return;
     const std::string text = FailureText(result);
-    progress_.Note(title + ": " + (result.reason.empty() ? "failed" : result.reason),
-                   text.substr(text.starts_with(result.reason) ? result.reason.size() : 0));
+    progress_.Log(title + ": " + (result.reason.empty() ? "failed" : result.reason),
+                  text.substr(text.starts_with(result.reason) ? result.reason.size() : 0));
   }
 
   const Plan& plan_;
   const RunOptions& options_;
   ResultWriter& out_;
-  Progress progress_;
+  Progress& progress_;
   std::vector<State> states_;
   std::vector<Result> failures_;
   std::set<std::string> failed_;
@@ -183,7 +189,8 @@ class Run {
 
 }  // namespace
 
-void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out) {
+void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress,
+             Doubts& doubts) {
   if (options.until_decided && plan.suite.versions.size() < 2) {
     throw Error("--until-decided needs two versions to compare");
   }
@@ -191,13 +198,13 @@ void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out) {
   CatchInterrupts();
   const Labels machine(HostLabels());
   out.SetScope(plan.scope, machine);
-  std::deque<Site> sites;
+  std::deque<PreparedVersion> versions;
   for (const Version& version : plan.suite.versions)
-    sites.emplace_back(plan.suite, version, machine);
+    versions.emplace_back(plan.suite, version, machine, doubts);
 
-  Run run(plan, options, out);
+  PlanRunner run(plan, options, out, progress);
   try {
-    run.Play(sites);
+    run.Run(versions);
   } catch (const std::runtime_error&) {
     run.WriteFailures();
     throw;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/progress.h"
 #include "harness/plan.h"
 #include "model/stream.h"
 #include "policy/policy.h"
@@ -18,7 +19,8 @@ struct RunOptions {
 };
 
 // Throws Interrupted, once the results so far are written and nothing is left running.
-void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out);
+void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress,
+             Doubts& doubts);
 
 // A new name for a stream that would otherwise be lost, in a directory that exists.
 std::string NewStreamFile();

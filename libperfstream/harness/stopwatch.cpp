@@ -9,7 +9,7 @@
 
 #include "base/files.h"
 #include "base/number.h"
-#include "harness/stopwatch/protocol.h"
+#include "base/text.h"
 #include "process/program.h"
 
 namespace perfstream {
@@ -18,49 +18,55 @@ namespace {
 using stopwatch::Reply;
 using stopwatch::Request;
 
+constexpr int kSkipStatus = 77;
 constexpr double kStartSeconds = 300;
 // More than the stopwatch gives its own children.
 constexpr double kStopSeconds = 20;
 
-std::string Encode(const Job& job) {
+std::string Encode(const ProcessSpec& spec) {
   std::string bytes(sizeof(Request), '\0');
   const auto add = [&](const std::string& text) {
-    if (text.find('\0') != std::string::npos) throw Failure(job.what + " holds a NUL character");
+    if (text.find('\0') != std::string::npos) throw Failure(spec.what + " holds a NUL character");
     bytes.append(text.c_str(), text.size() + 1);
   };
-  for (const std::string* field : {&job.directory, &job.output, &job.errors, &job.path_before,
-                                   &job.path_after, &job.invocation.script}) {
+  for (const std::string* field : {&spec.directory, &spec.input, &spec.output, &spec.errors,
+                                   &spec.path_before, &spec.path_after, &spec.invocation.script}) {
     add(*field);
   }
-  for (const std::string& word : job.invocation.ExpandedWords(job.variables)) add(word);
-  for (const auto& [name, value] : job.variables) add(name + "=" + value);
+  for (const std::string& word : spec.invocation.ExpandedWords(spec.variables)) add(word);
+  for (const auto& [name, value] : spec.variables) add(name + "=" + value);
 
-  const Request request = {.seconds = job.seconds,
+  const Request request = {.seconds = spec.seconds,
                            .bytes = static_cast<uint32_t>(bytes.size() - sizeof(Request)),
-                           .words = static_cast<uint32_t>(job.invocation.words.size()),
-                           .spare_leftovers = job.spare_leftovers,
-                           .keep_output = job.output != job.errors};
+                           .words = static_cast<uint32_t>(spec.invocation.words.size()),
+                           .leftovers = spec.leftovers,
+                           .keep_output = spec.output != spec.errors};
   std::memcpy(bytes.data(), &request, sizeof request);
   return bytes;
 }
 
-void Check(const Job& job, const Reply& reply) {
-  if (reply.outcome == Reply::kEnded && reply.code == 0) return;
+void Check(const ProcessSpec& spec, const Reply& reply) {
+  const Exit exit = Exit::OfWaitStatus(reply.code);
+  if (reply.outcome == Reply::kEnded && exit.status <= spec.worst_status) return;
   // Of two streams, the errors say more, if there are any.
-  const std::string& log = EndOfFile(job.errors).empty() ? job.output : job.errors;
+  const std::string log = EndOfFile(EndOfFile(spec.errors).empty() ? spec.output : spec.errors);
   switch (reply.outcome) {
     case Reply::kNotStarted:
-      throw Failure(fmt::format("{} cannot run {} in {}: {}", job.what,
-                                job.invocation.Arguments(job.variables)[0], job.directory,
+      throw Failure(fmt::format("{} cannot run {} in {}: {}", spec.what,
+                                spec.invocation.Arguments(spec.variables)[0], spec.directory,
                                 std::strerror(reply.code)));
     case Reply::kTimedOut:
-      throw Failure(fmt::format("{} timed out after {} s", job.what, FormatExact(job.seconds)),
-                    EndOfFile(log));
+      throw Failure(fmt::format("{} timed out after {} s", spec.what, FormatExact(spec.seconds)),
+                    log);
     case Reply::kTooMuchOutput:
-      throw Failure(job.what + " wrote more than 1 GiB", EndOfFile(log));
+      throw Failure(spec.what + " wrote more than 1 GiB", log);
     case Reply::kEnded:
-      CheckExit(job.what, Exit::OfWaitStatus(reply.code), log);
+      break;
   }
+  const std::string ending = fmt::format("{} {}", spec.what, exit.Describe());
+  if (exit.status != kSkipStatus) throw Failure(ending, log);
+  const std::string_view text = Trim(log);
+  throw Failure(text.empty() ? ending : std::string(text.substr(text.rfind('\n') + 1)), "", true);
 }
 
 }  // namespace
@@ -112,16 +118,16 @@ void Stopwatch::Receive(void* reply, size_t bytes, double seconds) {
   }
 }
 
-Timing Stopwatch::Time(const Job& job) {
-  const std::string request = Encode(job);
+Timing Stopwatch::Time(const ProcessSpec& spec) {
+  const std::string request = Encode(spec);
   for (size_t done = 0; done < request.size();) {
     const ssize_t sent = write(requests_, request.data() + done, request.size() - done);
     if (sent < 0) break;  // Receive says why.
     done += sent;
   }
   Reply reply = {};
-  Receive(&reply, sizeof reply, job.seconds + kStartSeconds);
-  Check(job, reply);
+  Receive(&reply, sizeof reply, spec.seconds + kStartSeconds);
+  Check(spec, reply);
   return {reply.seconds, reply.cpu_seconds, reply.peak_bytes};
 }
 

@@ -1,10 +1,12 @@
-// Times commands, through the small program in stopwatch/.
+// Runs and times commands, through the small program in stopwatch/, whose source says why that is a
+// program of its own.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "harness/invocation.h"
+#include "harness/stopwatch/protocol.h"
 #include "process/child.h"
 
 namespace perfstream {
@@ -15,17 +17,20 @@ struct Timing {
   double peak_bytes = 0;
 };
 
-struct Job {
-  std::string what;  // "the command"
+// One command, with all that its process needs.
+struct ProcessSpec {
+  std::string what;  // for messages: "the command", "the build"
   Invocation invocation;
   Variables variables;
-  std::string path_before;  // with their colons
+  std::string path_before;  // These two go around PATH, and include their colons.
   std::string path_after;
   std::string directory;
+  std::string input = "/dev/null";
   std::string output;
   std::string errors;  // Both streams are kept whole, unless the files are one.
-  double seconds = 0;
-  bool spare_leftovers = false;  // until a later job ends
+  double seconds = kForever;
+  int worst_status = 0;  // that is no failure
+  stopwatch::Leftovers leftovers = stopwatch::Leftovers::kEnd;
 };
 
 class Stopwatch {
@@ -38,8 +43,8 @@ class Stopwatch {
   Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch();
 
-  // Throws Failure unless the command succeeds.
-  Timing Time(const Job& job);
+  // Throws Failure unless the command succeeds. Status 77 skips, as in Automake.
+  Timing Time(const ProcessSpec& spec);
 
  private:
   void Receive(void* reply, size_t bytes, double seconds);

@@ -54,6 +54,15 @@ def costs(shape: str, size: int) -> list[float]:
     return [measure(script, repeat=3).cpu for script in PROGRAMS.values()]
 
 
+def harness_costs(size: int) -> list[float]:
+    with open("suite.toml", "w") as suite:
+        suite.writelines(f"[[test]]\nname = 't{i}'\ncommand = 'true'\n" for i in range(size))
+    run = "perfstream-run 2>/dev/null --runs 1 --warmups 0"
+    return [measure(f"{run} {options}").cpu for options in (
+        "suite.toml", f"suite.toml $(seq -f '--only=t%g' 0 2 {size - 1})",
+        f"--command true --command true --set n=$(seq -s, {size}) --until-decided")]
+
+
 def main() -> None:
     rows = []
     for shape in SHAPES:
@@ -62,6 +71,11 @@ def main() -> None:
         rows.append([shape, *(f"{b / a:.0f} ({b:.2f} s)" for a, b in zip(small, large))])
     show(f"The cost of {10 * SMALL} over that of {SMALL}, and its CPU time",
          ["more", *PROGRAMS], rows)
+    with scratch():
+        small, large = harness_costs(SMALL), harness_costs(10 * SMALL)
+    show("The same for perfstream-run, with so many tests",
+         ["in a suite", "chosen by --only", "made by --set, until decided"],
+         [[f"{b / a:.0f} ({b:.2f} s)" for a, b in zip(small, large)]])
 
 
 if __name__ == "__main__":

@@ -211,6 +211,7 @@ def test_reported_results_gain_the_version_and_the_parameters():
 
 
 @pytest.mark.parametrize("options, tests", [
+    ("--only 'p?ain' --only 'a(n=1)' --only '?(n=1)'", "a(n=1) b(n=1) plain"),
     ("--only a", "a(n=1) a(n=2) a(n=3)"),
     ("--only '*(n=2)' --only plain", "a(n=2) b(n=2) plain"),
     ("--set n=3,1", "a(n=3) a(n=1) b(n=3) b(n=1) plain"),
@@ -332,6 +333,29 @@ def test_a_build_that_fails_or_is_interrupted_leaves_no_checkout():
     assert interrupt(["--revision", "HEAD", "--build", f"touch {started}; sleep 600",
                       "--command", "true"], started.exists)[0] == 2
     assert len(list(Path(os.environ["XDG_CACHE_HOME"]).glob("perfstream/checkouts/*/"))) == 1
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_the_children_and_daemons_of_a_build_end_with_the_harness(how):
+    build = "setsid sleep 600 & sh -c 'echo $0 $$ > new; mv new pids; exec sleep 600' $!; true"
+    interrupt(["--build", build, "--command", "true"], Path("pids").exists, how)
+    wait_until(lambda: not any(map(is_running, Path("pids").read_text().split())))
+    shutil.rmtree(os.environ["TMPDIR"])
+
+
+def test_a_daemon_that_prepare_starts_lasts_through_the_runs_and_no_longer():
+    run("""[[test]]
+        name = "t"
+        prepare = '''setsid sh -c 'echo $$ > "$SUITE_DIR/pid"; exec sleep 600' &
+            until [ -s "$SUITE_DIR/pid" ]; do sleep 0.01; done'''
+        command = 'kill -0 $(cat "$SUITE_DIR/pid")'
+        """, "--runs 2")
+    assert not is_running(Path("pid").read_text())
+
+
+def test_a_build_without_a_shell_is_told_its_directory():
+    commit("one", Makefile="all:\n\ttouch $(PWD)/built")
+    sh("perfstream-run --revision HEAD --runs 1 --build make --command 'test -f built'")
 
 
 def test_a_terminal_gets_progress_and_the_table_and_the_stream_is_saved():

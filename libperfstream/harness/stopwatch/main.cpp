@@ -3,6 +3,8 @@
 // A child's peak memory starts at its parent's, and a container has none of our libraries, so this
 // is a small static program that uses nothing of libperfstream. It adopts orphans, and ends them
 // all when its input closes, so that even a harness that is killed leaves nothing running.
+// Builds go through it for that reason alone: a process group would miss their daemons, and nobody
+// would be left to signal it.
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -31,7 +33,7 @@ namespace perfstream::stopwatch {
 namespace {
 
 constexpr double kGraceSeconds = 5;
-constexpr double kPatrolSeconds = 0.25;
+constexpr double kOutputCheckSeconds = 0.25;
 constexpr off_t kLogBytes = off_t{16} << 20;
 
 int signals = -1;
@@ -73,7 +75,7 @@ std::vector<pid_t> Targets() {
   return targets;
 }
 
-bool HasChildren() {
+bool ReapAndCheckForChildren() {
   pid_t ended = 0;
   while ((ended = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
   return ended == 0;
@@ -83,7 +85,7 @@ void EndChildren() {
   const double start = Now();
   std::vector<pid_t> asked;
   // The limit is for a child that we may not signal.
-  for (useconds_t pause = 500; HasChildren() && Now() < start + 2 * kGraceSeconds;) {
+  for (useconds_t pause = 500; ReapAndCheckForChildren() && Now() < start + 2 * kGraceSeconds;) {
     for (const pid_t target : Targets()) {
       if (Now() > start + kGraceSeconds) kill(target, SIGKILL);
       if (std::ranges::count(asked, target) > 0) continue;
@@ -123,9 +125,9 @@ void Send(const Reply& reply) {
   if (write(STDOUT_FILENO, &reply, sizeof reply) != sizeof reply) Quit();
 }
 
-class Job {
+class RequestedCommand {
  public:
-  Job() {
+  RequestedCommand() {
     while (!Await(-1)) continue;
     Receive(&request_, sizeof request_);
     text_.resize(request_.bytes);
@@ -154,7 +156,12 @@ class Job {
       }
     }
     const bool succeeded = reply.outcome == Reply::kEnded && reply.code == 0;
-    if (!succeeded || request_.spare_leftovers == 0) EndChildren();
+    if (request_.leftovers == Leftovers::kKeepDaemons) {
+      if (pid_ > 0) kill(-pid_, SIGKILL);
+      ReapAndCheckForChildren();
+    } else if (!succeeded || request_.leftovers == Leftovers::kEnd) {
+      EndChildren();
+    }
     for (const int stream : streams_) close(stream);
     return reply;
   }
@@ -180,7 +187,7 @@ class Job {
   // Returns an errno. Output is appended, so the two files may be one.
   int OpenStreams() {
     constexpr int kMode = O_WRONLY | O_CREAT | O_APPEND | O_TRUNC | O_CLOEXEC;
-    streams_ = {open("/dev/null", O_RDONLY | O_CLOEXEC), open(fields_[kOutput], kMode, 0666),
+    streams_ = {open(fields_[kInput], O_RDONLY | O_CLOEXEC), open(fields_[kOutput], kMode, 0666),
                 open(fields_[kErrors], kMode, 0666)};
     return std::ranges::count(streams_, -1) == 0 && chdir(fields_[kDirectory]) == 0 ? 0 : errno;
   }
@@ -220,16 +227,16 @@ class Job {
 
   Reply Time(const char* program, const char* const* words) {
     const double start = Now();
-    const pid_t pid = Start(program, words);
+    pid_ = Start(program, words);
     if (start_error_ != 0) return {.outcome = Reply::kNotStarted, .code = start_error_};
     while (true) {
       const double left = start + request_.seconds - Now();
       // The harness sends nothing while it waits, so this is the end of its input.
-      if (Await(std::clamp(left, 0.0, kPatrolSeconds))) Quit();
+      if (Await(std::clamp(left, 0.0, kOutputCheckSeconds))) Quit();
       const double seconds = Now() - start;
       int status = 0;
       rusage usage = {};
-      if (wait4(pid, &status, WNOHANG, &usage) == pid) {
+      if (wait4(pid_, &status, WNOHANG, &usage) == pid_) {
         return {Reply::kEnded, status, seconds, Seconds(usage.ru_utime) + Seconds(usage.ru_stime),
                 1024.0 * static_cast<double>(usage.ru_maxrss)};
       }
@@ -254,6 +261,7 @@ class Job {
   std::vector<const char*> words_;
   std::vector<const char*> variables_;
   std::array<int, 3> streams_ = {-1, -1, -1};
+  pid_t pid_ = 0;
   volatile int start_error_ = 0;
 };
 
@@ -265,7 +273,7 @@ class Job {
   signals = signalfd(-1, &watched, SFD_CLOEXEC);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   Send({});
-  while (true) Send(Job().Run());
+  while (true) Send(RequestedCommand().Run());
 }
 
 }  // namespace

@@ -5,16 +5,23 @@
 
 namespace perfstream::stopwatch {
 
+// What becomes of the processes that a command leaves running. None outlives the stopwatch.
+enum class Leftovers : uint32_t {
+  kEnd,
+  kKeep,         // until a later command ends, if this one succeeds
+  kKeepDaemons,  // Only those that left the command's process group are kept.
+};
+
 // Followed by `bytes` of strings, each ended by a NUL: the fields, the words, then NAME=VALUE.
 struct Request {
   double seconds;
   uint32_t bytes;
   uint32_t words;
-  uint32_t spare_leftovers;  // if the command succeeds
-  uint32_t keep_output;      // all of it, and not just its end
+  Leftovers leftovers;
+  uint32_t keep_output;  // all of it, and not just its end
 };
 
-enum Field { kDirectory, kOutput, kErrors, kPathBefore, kPathAfter, kScript, kFields };
+enum Field { kDirectory, kInput, kOutput, kErrors, kPathBefore, kPathAfter, kScript, kFields };
 
 constexpr int64_t kMaxOutputBytes = int64_t{1} << 30;
 

@@ -8,14 +8,14 @@
 
 namespace perfstream {
 
-struct Hazard {
+struct NoiseSource {
   std::string name;  // one word
   std::string problem;
   std::string remedy;
 };
 
 // From the /proc and /sys under `root`.
-std::vector<Hazard> FindHazards(const std::string& root = "");
+std::vector<NoiseSource> FindNoiseSources(const std::string& root = "");
 std::string Virtualisation(const std::string& root = "");
 
 // All of the above in words, with speeds measured for so long.

@@ -1,4 +1,4 @@
-#include "harness/trial.h"
+#include "harness/case_runner.h"
 
 #include <unistd.h>
 
@@ -46,116 +46,114 @@ subunit::Timestamp Stamp(double time) {
 
 }  // namespace
 
-Trial::Trial(Site& site, const Case& subject, Role role)
-    : site_(site), case_(subject), test_(*subject.test), role_(role), run_prefix_(RandomId()) {}
+CaseRunner::CaseRunner(PreparedVersion& version, const Case& subject, Role role)
+    : version_(version),
+      case_(subject),
+      test_(*subject.test),
+      role_(role),
+      run_prefix_(RandomId()) {}
 
-void Trial::Prepare() {
-  job_ = site_.BlankJob();
-  Variables& variables = job_.variables;
+void CaseRunner::Prepare() {
+  spec_ = version_.BaseSpec();
+  Variables& variables = spec_.variables;
   for (const auto& [name, value] : case_.parameters) variables[name] = value;
-  variables["RUN_DIR"] = cleaned_.emplace_back(site_.scratch() + "/run");
-  variables["KEPT_DIR"] = site_.NewDirectory();
-  if (test_.cache == Cache::kWarm) variables["XDG_CACHE_HOME"] = site_.NewDirectory();
+  variables["RUN_DIR"] = cleaned_.emplace_back(version_.scratch() + "/run");
+  variables["KEPT_DIR"] = version_.NewDirectory();
+  if (test_.cache == Cache::kWarm) variables["XDG_CACHE_HOME"] = version_.NewDirectory();
   if (test_.cache == Cache::kCold) {
-    variables["XDG_CACHE_HOME"] = cleaned_.emplace_back(site_.scratch() + "/cache");
+    variables["XDG_CACHE_HOME"] = cleaned_.emplace_back(version_.scratch() + "/cache");
   }
-  for (const auto* env : {&site_.suite().env, &site_.version().env, &test_.env}) {
+  for (const auto* env : {&version_.suite().env, &version_.config().env, &test_.env}) {
     AddEnv(*env, variables);
   }
 
-  job_.what = "the command";
-  job_.invocation = site_.version().command.empty() ? test_.command : site_.version().command;
-  job_.directory = Expand(test_.start_in, variables);
-  if (!job_.directory.starts_with('/')) {
-    job_.directory = variables["VERSION_DIR"] + "/" + job_.directory;
+  spec_.what = "the command";
+  spec_.invocation = version_.config().command.empty() ? test_.command : version_.config().command;
+  spec_.directory = Expand(test_.start_in, variables);
+  if (!spec_.directory.starts_with('/')) {
+    spec_.directory = variables["VERSION_DIR"] + "/" + spec_.directory;
   }
-  variables["PWD"] = job_.directory;
-  job_.errors = site_.scratch() + "/errors";
-  job_.output = test_.adapter.empty() ? job_.errors : site_.scratch() + "/output";
-  job_.seconds = test_.timeout;
+  variables["PWD"] = spec_.directory;
+  spec_.errors = version_.scratch() + "/errors";
+  spec_.output = test_.adapter.empty() ? spec_.errors : version_.scratch() + "/output";
+  spec_.seconds = test_.timeout;
 
   for (const std::string& directory : cleaned_) MakeEmpty(directory);
   if (!test_.prepare.empty()) {
-    RunHere(test_.prepare, {.what = "'prepare'", .directory = variables["KEPT_DIR"]});
+    version_.RunOnHost({.what = "'prepare'",
+                        .invocation = test_.prepare,
+                        .variables = variables,
+                        .directory = variables["KEPT_DIR"],
+                        .seconds = test_.timeout});
   }
   for (int i = 0; i < test_.warmups; ++i) Execute();
   prepared_ = true;
 }
 
-// On the host, where perfstream's own programs are, even if the version is an image.
-void Trial::RunHere(const Invocation& invocation, Chore chore) const {
-  chore.variables = job_.variables;
-  chore.variables.try_emplace("PATH", Environment("PATH"));
-  chore.variables["PATH"].insert(0, job_.path_before);
-  chore.log = site_.scratch() + "/chore.log";
-  chore.seconds = test_.timeout;
-  RunChore(invocation, chore);
+std::string CaseRunner::OutputFile() const {
+  if (test_.output == "stdout") return spec_.output;
+  if (test_.output == "stderr") return spec_.errors;
+  const std::string file = Expand(test_.output, spec_.variables);
+  return file.starts_with('/') ? file : spec_.directory + "/" + file;
 }
 
-std::string Trial::OutputFile() const {
-  if (test_.output == "stdout") return job_.output;
-  if (test_.output == "stderr") return job_.errors;
-  const std::string file = Expand(test_.output, job_.variables);
-  return file.starts_with('/') ? file : job_.directory + "/" + file;
-}
-
-void Trial::SetUp() {
+void CaseRunner::SetUp() {
   for (const std::string& directory : cleaned_) MakeEmpty(directory);
   // An earlier run's file must not stand in for one that this run fails to write.
   if (!test_.adapter.empty()) unlink(OutputFile().c_str());
   if (test_.setup.empty()) return;
-  Job setup = job_;
+  ProcessSpec setup = spec_;
   setup.what = "'setup'";
   setup.invocation = test_.setup;
   setup.output = setup.errors;
-  setup.spare_leftovers = true;
-  site_.Time(setup);
+  setup.leftovers = stopwatch::Leftovers::kKeep;
+  version_.stopwatch().Time(setup);
 }
 
-Timing Trial::Execute() {
+Timing CaseRunner::Execute() {
   SetUp();
-  return site_.Time(job_);
+  return version_.stopwatch().Time(spec_);
 }
 
 // A run of its own, since valgrind spoils every other measure.
-double Trial::CountInstructions() {
-  const std::string profiles = site_.scratch() + "/profiles";
+double CaseRunner::CountInstructions() {
+  const std::string profiles = version_.scratch() + "/profiles";
   MakeEmpty(profiles);
   SetUp();
-  Job job = job_;
-  job.what = "the command, under valgrind,";
-  job.seconds *= kValgrindSlowdown;
+  ProcessSpec spec = spec_;
+  spec.what = "the command, under valgrind,";
+  spec.seconds *= kValgrindSlowdown;
   // A forked child would count its parent's instructions again, were they not written out first.
-  job.invocation = {{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes",
-                     "--dump-before=_Fork", "--dump-before=fork", "--dump-before=vfork",
-                     "--dump-before=__spawnix",
-                     "--callgrind-out-file=" + ReplaceAll(profiles, "%", "%%") + "/%p"}};
-  const Invocation& command = job_.invocation;
+  spec.invocation = {{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no",
+                      "--trace-children=yes", "--dump-before=_Fork", "--dump-before=fork",
+                      "--dump-before=vfork", "--dump-before=__spawnix",
+                      "--callgrind-out-file=" + ReplaceAll(profiles, "%", "%%") + "/%p"}};
+  const Invocation& command = spec_.invocation;
   for (const std::string& word : command.words.empty() ? command.Arguments({}) : command.words) {
-    job.invocation.words.push_back(word);
+    spec.invocation.words.push_back(word);
   }
-  site_.Time(job);
+  version_.stopwatch().Time(spec);
   return TotalOfProfiles(profiles);
 }
 
-Result Trial::NewResult() {
+Result CaseRunner::NewResult() {
   if (const double now = std::floor(Now()); now != labelled_at_) {
-    labels_ = site_.labels().With(label::kTime, FormatTime(now));
+    labels_ = version_.labels().With(label::kTime, FormatTime(now));
     labelled_at_ = now;
   }
   return {.test = case_.id,
           .labels = labels_,
           .run = fmt::format("{}-{}", run_prefix_, ++runs_),
-          .suite = site_.suite().name,
+          .suite = version_.suite().name,
           .role = role_};
 }
 
-void Trial::ChooseGated(Result& result) const {
+void CaseRunner::ChooseGated(Result& result) const {
   if (!test_.gate) return;
   for (Metric& metric : result.metrics) metric.gated = AnyGlobMatches(*test_.gate, metric.name);
 }
 
-void Trial::Adopt(Result result, const Result& own, std::vector<Result>& results) const {
+void CaseRunner::Adopt(Result result, const Result& own, std::vector<Result>& results) const {
   result.test = ReportedId(case_, result.test);
   result.labels = result.labels.With(own.labels.all());
   // The adapter's ids keep apart the repetitions that it found.
@@ -168,31 +166,35 @@ void Trial::Adopt(Result result, const Result& own, std::vector<Result>& results
 }
 
 // Adds to `results`, whose first is the command's own.
-void Trial::ReadOutput(std::vector<Result>& results) {
+void CaseRunner::ReadOutput(std::vector<Result>& results) {
   std::string stream = OutputFile();
   if (!FileExists(stream)) throw Failure("the command did not write " + stream);
   if (test_.adapter.words != std::vector<std::string>{"subunit"}) {
-    const std::string input = std::exchange(stream, site_.scratch() + "/adapted");
-    RunHere(test_.adapter, {.what = "the adapter",
-                            .directory = job_.directory,
-                            .input = input,
-                            .output = stream,
-                            .worst_status = 1});
+    const std::string input = std::exchange(stream, version_.scratch() + "/adapted");
+    version_.RunOnHost({.what = "the adapter",
+                        .invocation = test_.adapter,
+                        .variables = spec_.variables,
+                        .directory = spec_.directory,
+                        .input = input,
+                        .output = stream,
+                        .seconds = test_.timeout,
+                        .worst_status = 1});
   }
   const Result own = results.front();
   ResultReader reader({stream});
   for (Result result; reader.Next(result);) {
     if (result.IsError()) {
       throw Failure("the command's results are broken",
-                    EndOfFile(job_.errors) + FailureText(result));
+                    EndOfFile(spec_.errors) + FailureText(result));
     }
     if (result.IsTest())
       ForEachPart(result, [&](const Result& part) { Adopt(part, own, results); });
   }
-  if (results.size() == 1) throw Failure("the command reported no results", EndOfFile(job_.errors));
+  if (results.size() == 1)
+    throw Failure("the command reported no results", EndOfFile(spec_.errors));
 }
 
-std::vector<Result> Trial::Run() {
+std::vector<Result> CaseRunner::Run() {
   try {
     if (!prepared_) Prepare();
     const Timing timing = Execute();
@@ -219,7 +221,7 @@ std::vector<Result> Trial::Run() {
   }
 }
 
-Result Trial::End(const Failure& failure) {
+Result CaseRunner::End(const Failure& failure) {
   ended_ = true;
   Result result = NewResult();
   result.status = failure.skip() ? Status::kSkip : Status::kFail;

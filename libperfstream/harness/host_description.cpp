@@ -1,4 +1,4 @@
-#include "harness/machine.h"
+#include "harness/host_description.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -43,12 +43,12 @@ double Kilobytes(const std::string& meminfo, std::string_view key) {
   return at == std::string::npos ? 0 : NumberIn(meminfo.substr(at), 1);
 }
 
-void FindCpuHazards(const std::string& root, std::vector<Hazard>& hazards) {
+void FindCpuNoise(const std::string& root, std::vector<NoiseSource>& sources) {
   const std::string cpu = root + "/sys/devices/system/cpu";
   for (const std::string& core : ListDirectory(cpu)) {
     const std::string governor = Fact(cpu + "/" + core + "/cpufreq/scaling_governor");
     if (governor == "performance" || governor == "userspace" || governor.empty()) continue;
-    hazards.push_back(
+    sources.push_back(
         {"governor",
          fmt::format("The CPU governor is '{}', so the clock follows the load.", governor),
          "Run: sudo cpupower frequency-set --governor performance"});
@@ -57,17 +57,17 @@ void FindCpuHazards(const std::string& root, std::vector<Hazard>& hazards) {
   for (const auto& [file, on, off] :
        {std::tuple("intel_pstate/no_turbo", "0", "1"), {"cpufreq/boost", "1", "0"}}) {
     if (Fact(cpu + "/" + file) != on) continue;
-    hazards.push_back(
+    sources.push_back(
         {"turbo", "Turbo is on, so the clock falls as the CPU warms up.",
          fmt::format("Run: echo {} | sudo tee /sys/devices/system/cpu/{}", off, file)});
   }
   if (Fact(cpu + "/smt/active") == "1") {
-    hazards.push_back({"smt", "Two threads share each core, and slow each other.",
+    sources.push_back({"smt", "Two threads share each core, and slow each other.",
                        "Run: echo off | sudo tee /sys/devices/system/cpu/smt/control"});
   }
   const std::string quota = Fact(root + "/sys/fs/cgroup/cpu.max");
   if (NumberIn(quota, 0) > 0 && NumberIn(quota, 1) > 0) {
-    hazards.push_back({"quota",
+    sources.push_back({"quota",
                        fmt::format("A quota of {} CPUs pauses programs that exceed it.",
                                    FormatRounded(NumberIn(quota, 0) / NumberIn(quota, 1))),
                        "Give the container whole cores (--cpuset-cpus) in place of a quota."});
@@ -99,19 +99,19 @@ std::string DiskOf(const std::string& directory) {
   return description;
 }
 
-void AddMeasuredHazards(const Speed& cpu, const Speed& disk, std::vector<Hazard>& hazards) {
+void AddMeasuredNoise(const Speed& cpu, const Speed& disk, std::vector<NoiseSource>& sources) {
   if (cpu.stolen > kStolen) {
-    hazards.push_back(
+    sources.push_back(
         {"steal",
          fmt::format("The hypervisor took {:.0f}% of the CPU's time for others.", cpu.stolen),
          "Use a machine with dedicated cores."});
   }
   if (cpu.jitter > kCpuJitter) {
-    hazards.push_back({"cpu", fmt::format("The same work varies in time by {:.0f}%.", cpu.jitter),
+    sources.push_back({"cpu", fmt::format("The same work varies in time by {:.0f}%.", cpu.jitter),
                        "Use perfstream-run --until-decided, or gate on --instructions."});
   }
   if (disk.jitter > kDiskJitter) {
-    hazards.push_back(
+    sources.push_back(
         {"disk", fmt::format("The same write varies in time by {:.0f}%.", disk.jitter),
          "Unless the disk is what you measure, set TMPDIR to a tmpfs such as /dev/shm."});
   }
@@ -119,11 +119,11 @@ void AddMeasuredHazards(const Speed& cpu, const Speed& disk, std::vector<Hazard>
 
 }  // namespace
 
-std::vector<Hazard> FindHazards(const std::string& root) {
-  std::vector<Hazard> hazards;
-  FindCpuHazards(root, hazards);
+std::vector<NoiseSource> FindNoiseSources(const std::string& root) {
+  std::vector<NoiseSource> sources;
+  FindCpuNoise(root, sources);
   if (const double load = NumberIn(Fact(root + "/proc/loadavg"), 0); load > kBusyLoad) {
-    hazards.push_back({"load", fmt::format("Other work is running: the load is {:.1f}.", load),
+    sources.push_back({"load", fmt::format("Other work is running: the load is {:.1f}.", load),
                        "Find it with top, and stop it or wait for it."});
   }
   const std::string supplies = root + "/sys/class/power_supply/";
@@ -132,17 +132,17 @@ std::vector<Hazard> FindHazards(const std::string& root) {
         // A wireless mouse has a battery too.
         return Fact(supply + "/status") == "Discharging" && Fact(supply + "/scope") != "Device";
       })) {
-    hazards.push_back(
+    sources.push_back(
         {"battery", "It runs on its battery, and slows down to save power.", "Plug it in."});
   }
   const std::string memory = Fact(root + "/proc/meminfo");
   const double available = Kilobytes(memory, "MemAvailable:");
   if (available > 0 && available < 0.1 * Kilobytes(memory, "MemTotal:")) {
-    hazards.push_back({"memory",
+    sources.push_back({"memory",
                        "Under a tenth of the memory is free, so cached files come and go.",
                        "Close the programs that hold it."});
   }
-  return hazards;
+  return sources;
 }
 
 std::string Virtualisation(const std::string& root) {
@@ -162,7 +162,7 @@ std::string DescribeMachine(double seconds) {
   if (!(seconds >= 0 && seconds <= 3600)) throw Error("--seconds must be from 0 to 3600");
   CatchInterrupts();
   const TemporaryDirectory scratch;
-  std::vector<Hazard> hazards = FindHazards();
+  std::vector<NoiseSource> sources = FindNoiseSources();
   std::vector<Label> facts = HostLabels();
   facts.push_back({"disk", DiskOf(scratch.path())});
   facts.push_back({"virtualisation", Virtualisation()});
@@ -174,7 +174,7 @@ std::string DescribeMachine(double seconds) {
     facts.push_back(
         {"disk speed", fmt::format("{} written and synced, jitter {:.0f}%",
                                    FormatQuantity(disk.per_second, "B/s"), disk.jitter)});
-    AddMeasuredHazards(cpu, disk, hazards);
+    AddMeasuredNoise(cpu, disk, sources);
   }
 
   std::string text;
@@ -182,10 +182,10 @@ std::string DescribeMachine(double seconds) {
     if (!value.empty()) text += fmt::format("{:<16}{}\n", key, Printable(value));
   }
   text +=
-      hazards.empty() ? "\nNo cause of noise was found.\n" : "\nWhat will make results noisy:\n";
-  for (const Hazard& hazard : hazards) {
-    text += fmt::format("  {:<10}{}\n  {:<10}{}\n", hazard.name, Printable(hazard.problem), "",
-                        hazard.remedy);
+      sources.empty() ? "\nNo cause of noise was found.\n" : "\nWhat will make results noisy:\n";
+  for (const NoiseSource& source : sources) {
+    text += fmt::format("  {:<10}{}\n  {:<10}{}\n", source.name, Printable(source.problem), "",
+                        source.remedy);
   }
   return text;
 }

@@ -1,4 +1,4 @@
-#include "harness/machine.h"
+#include "harness/host_description.h"
 #include "base/files.h"
 
 #include <gtest/gtest.h>
@@ -17,7 +17,7 @@ class MachineTest : public testing::Test {
 
   std::string Hazards() const {
     std::string names;
-    for (const Hazard& hazard : FindHazards(root_.path())) names += hazard.name + " ";
+    for (const NoiseSource& source : FindNoiseSources(root_.path())) names += source.name + " ";
     return names;
   }
 

@@ -1,4 +1,4 @@
-#include "harness/progress.h"
+#include "cli/progress_line.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -21,23 +21,23 @@ constexpr size_t kOutputColumns = 200;
 
 }  // namespace
 
-Progress::Progress() {
+ProgressLine::ProgressLine() {
   winsize size = {};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && Environment("TERM") != "dumb") {
     width_ = size.ws_col >= 20 ? size.ws_col : 80;
   }
 }
 
-bool Progress::Due() const { return MonotonicNow() >= next_; }
+bool ProgressLine::Due() const { return MonotonicNow() >= next_; }
 
-void Progress::Show(const std::string& status) {
+void ProgressLine::Show(const std::string& status) {
   next_ = MonotonicNow() + (width_ > 0 ? kTerminalSeconds : kLogSeconds);
   if (width_ == 0) return Warn(status);
   WriteStandardError("\r" + Abbreviate(Printable(status), width_ - 1) + "\x1b[K");
   shown_ = true;
 }
 
-void Progress::Note(const std::string& message, const std::string& output) {
+void ProgressLine::Log(const std::string& message, const std::string& output) {
   Clear();
   Warn(message);
   const std::vector<std::string_view> lines = Split(Trim(output), '\n');
@@ -46,7 +46,7 @@ void Progress::Note(const std::string& message, const std::string& output) {
   }
 }
 
-void Progress::Clear() {
+void ProgressLine::Clear() {
   if (!shown_) return;
   WriteStandardError("\r\x1b[K");
   shown_ = false;

@@ -5,31 +5,35 @@
 #include <string>
 #include <vector>
 
+#include "base/doubt.h"
+#include "base/progress.h"
 #include "harness/container.h"
-#include "harness/progress.h"
 #include "harness/stopwatch.h"
 #include "harness/suite.h"
 #include "process/scratch.h"
 
 namespace perfstream {
 
-class Site {
+class PreparedVersion {
  public:
   // Throws at a revision that does not exist, and does nothing slow.
-  Site(const Suite& suite, Version version, const Labels& machine);
+  PreparedVersion(const Suite& suite, Version config, const Labels& machine, Doubts& doubts);
 
   void Start(Progress& progress);  // Throws Failure.
 
-  const Version& version() const { return version_; }
+  const Version& config() const { return config_; }
   const Suite& suite() const { return suite_; }
   const Labels& labels() const { return labels_; }
   // Has the same path inside the container.
   const std::string& scratch() const { return scratch_.path(); }
   std::string NewDirectory();
 
-  // A job with the version's own variables and PATH, but not yet its `env`.
-  Job BlankJob() const;
-  Timing Time(const Job& job) { return stopwatch_->Time(job); }
+  // A spec with the version's own variables and PATH, but not yet its `env`.
+  ProcessSpec BaseSpec() const;
+  // Runs commands where the version is, which may be a container.
+  Stopwatch& stopwatch() { return *stopwatch_; }
+  // For untimed work that needs the host's programs. Its daemons last as long as the version.
+  void RunOnHost(ProcessSpec spec);
 
  private:
   void Build(Progress& progress);
@@ -37,7 +41,7 @@ class Site {
   void FindPath();
 
   const Suite& suite_;
-  Version version_;
+  Version config_;
   std::string directory_;
   std::string commit_;
   std::string path_;
@@ -45,6 +49,7 @@ class Site {
   size_t directories_ = 0;
   // Destroyed last to first: the commands end before their container and their files go.
   TemporaryDirectory scratch_;
+  std::unique_ptr<Stopwatch> host_stopwatch_;
   std::unique_ptr<Container> container_;
   std::unique_ptr<Stopwatch> stopwatch_;
 };

@@ -1,22 +1,22 @@
-// One case on one version, run after run.
+// Measures one case on one version, run after run.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "harness/plan.h"
-#include "harness/site.h"
+#include "harness/prepared_version.h"
 #include "model/result.h"
 
 namespace perfstream {
 
-class Trial {
+class CaseRunner {
  public:
-  Trial(Site& site, const Case& subject, Role role);
+  CaseRunner(PreparedVersion& version, const Case& subject, Role role);
 
   // The results of one more run, after preparing and warming up if it is the first.
   std::vector<Result> Run();
-  // Ends the trial, and returns the result that says why.
+  // Gives up on the case, and returns the result that says why.
   Result End(const Failure& failure);
 
   bool ended() const { return ended_; }
@@ -26,18 +26,17 @@ class Trial {
   void SetUp();
   Timing Execute();
   double CountInstructions();
-  void RunHere(const Invocation& invocation, Chore chore) const;
   std::string OutputFile() const;
   void ReadOutput(std::vector<Result>& results);
   void Adopt(Result result, const Result& own, std::vector<Result>& results) const;
   Result NewResult();
   void ChooseGated(Result& result) const;
 
-  Site& site_;
+  PreparedVersion& version_;
   const Case& case_;
   const Test& test_;
   Role role_;
-  Job job_;
+  ProcessSpec spec_;
   std::vector<std::string> cleaned_;  // before each run
   std::string run_prefix_;
   size_t runs_ = 0;
