@@ -1,11 +1,9 @@
 #include "process/feeder.h"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 
@@ -32,19 +30,17 @@ namespace {
 
 }  // namespace
 
-Feeder::Feeder(Input& input, int descriptor)
-    : name_(input.name()), problems_(memfd_create("problems", MFD_CLOEXEC)) {
+Feeder::Feeder(Input& input, int descriptor) : name_(input.name()) {
   Output output = Output::ToDescriptor(descriptor, "a pipe");
   StandardOutput().Flush();  // or both processes would write what it holds
   pid_ = fork();
   if (pid_ < 0) throw SystemError("cannot start a process");
   if (pid_ > 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  Copy(input, output, problems_);
+  Copy(input, output, problem_.descriptor());
 }
 
 Feeder::~Feeder() {
-  close(problems_);
   if (pid_ <= 0) return;
   kill(pid_, SIGKILL);  // It may be waiting for input that the child no longer wants.
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
@@ -54,9 +50,7 @@ void Feeder::Finish() {
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
   pid_ = -1;
-  std::array<char, 1024> problem = {};
-  if (pread(problems_, problem.data(), problem.size() - 1, 0) > 0)
-    throw Error("{}", problem.data());
+  if (const std::string problem = problem_.Read(); !problem.empty()) throw Error("{}", problem);
   if (status != 0) throw Error("{}: it could not be read to its end", name_);
 }
 

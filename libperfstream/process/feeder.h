@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/io.h"
+#include "process/memory_file.h"
 
 namespace perfstream {
 
@@ -20,7 +21,7 @@ class Feeder {
 
  private:
   std::string name_;
-  int problems_;  // a file in memory, where the copying process leaves its error message
+  MemoryFile problem_;  // where the copying process leaves its error message
   int pid_;
 };
 

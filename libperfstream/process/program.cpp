@@ -1,11 +1,7 @@
 #include "process/program.h"
 
-#include <poll.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-#include <cerrno>
 #include <csignal>
 
 #include "base/error.h"
@@ -13,32 +9,13 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "process/child.h"
+#include "process/memory_file.h"
 
 namespace perfstream {
 namespace {
 
 bool IsProgram(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && !IsDirectory(path);
-}
-
-void Finish(pollfd& stream) {
-  close(stream.fd);
-  stream.fd = -1;
-}
-
-void Feed(pollfd& stream, std::string_view& input) {
-  if (stream.revents == 0) return;
-  const ssize_t sent = send(stream.fd, input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  if (sent > 0) input.remove_prefix(sent);
-  if (input.empty() || (sent < 0 && errno != EAGAIN && errno != EINTR)) Finish(stream);
-}
-
-void Drain(pollfd& stream, std::string& text) {
-  if (stream.revents == 0) return;
-  std::array<char, 65536> block;
-  const ssize_t got = TEMP_FAILURE_RETRY(read(stream.fd, block.data(), block.size()));
-  if (got <= 0) return Finish(stream);
-  text.append(block.data(), got);
 }
 
 }  // namespace
@@ -82,37 +59,18 @@ void ExecProgram(const std::vector<std::string>& arguments) {
 }
 
 Captured Capture(const std::vector<std::string>& arguments, std::string_view input) {
-  // Unlike a pipe, a socket can be written without the risk of SIGPIPE.
-  std::array<int, 2> feed = {};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, feed.data()) != 0) {
-    throw SystemError("cannot make a pipe");
-  }
-  Captured captured;
-  std::optional<Child> child;
   try {
-    child.emplace(ChildOptions{.arguments = arguments,
-                               .input = Redirect::Descriptor(feed[0]),
-                               .output = Redirect::Pipe(),
-                               .errors = Redirect::Pipe()});
+    const MemoryFile given(input);
+    const MemoryFile output;
+    const MemoryFile errors;
+    Child child({.arguments = arguments,
+                 .input = Redirect::Descriptor(given.descriptor()),
+                 .output = Redirect::Descriptor(output.descriptor()),
+                 .errors = Redirect::Descriptor(errors.descriptor())});
+    return {child.Reap().status, output.Read(), errors.Read()};
   } catch (const Error& error) {
-    captured = {.status = 127, .errors = error.what()};
+    return {.status = 127, .errors = error.what()};
   }
-  close(feed[0]);
-  if (!child) {
-    close(feed[1]);
-    return captured;
-  }
-
-  std::array<pollfd, 3> streams = {
-      {{feed[1], POLLOUT, 0}, {child->TakePipe(1), POLLIN, 0}, {child->TakePipe(2), POLLIN, 0}}};
-  while (streams[0].fd >= 0 || streams[1].fd >= 0 || streams[2].fd >= 0) {
-    if (poll(streams.data(), streams.size(), -1) < 0) continue;
-    Feed(streams[0], input);
-    Drain(streams[1], captured.output);
-    Drain(streams[2], captured.errors);
-  }
-  captured.status = child->Reap().status;
-  return captured;
 }
 
 }  // namespace perfstream
