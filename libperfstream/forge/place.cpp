@@ -32,7 +32,7 @@ void ReadEvent(const std::string& path, Place& place) {
   } else if (const Json* issue = event.Find("issue"); issue && issue->Has("pull_request")) {
     place.pr = issue->Text("number");
   } else if (const Json* run = event.Find("workflow_run")) {
-    const std::vector<Json>& requests = run->Items("pull_requests");
+    const auto requests = run->Items("pull_requests");
     if (requests.size() == 1) place.pr = requests[0].Text("number");
   }
 }

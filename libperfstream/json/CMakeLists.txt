@@ -1,1 +1,1 @@
-perfstream_library(json USES base)
+perfstream_library(json USES base NEEDS simdjson)

@@ -1,11 +1,13 @@
-// Other tools' JSON. Every error names the file and the line. Only json.cpp sees nlohmann-json.
+// A parsed JSON value, which knows its file and line so that every error can name them.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -15,32 +17,44 @@ namespace perfstream {
 constexpr size_t kMaxJsonDepth = 100;
 constexpr size_t kMaxJsonBytes = size_t{256} << 20;  // of one top-level value
 
+// The value that Parse returns owns the text, and all that it hands out lasts as long as it does.
 // A getter throws for a value of another type. To those that take a key, null is absent.
 class Json {
  public:
-  enum class Type : uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
-
-  // Exactly one value. Bare nan, inf and Infinity are numbers, in any case and with any sign.
+  // Exactly one object or array. Bare nan, inf and Infinity are numbers, in any case and with any
+  // sign.
   static Json Parse(std::string text, const std::string& name, size_t first_line = 1);
   // For many values of one file.
   static Json Parse(std::string text, std::shared_ptr<const std::string> name, size_t first_line,
                     size_t first_column);
 
-  bool IsNull() const { return type_ == Type::kNull; }
-  bool IsNumber() const { return type_ == Type::kNumber; }
-  bool IsArray() const { return type_ == Type::kArray; }
-  bool IsObject() const { return type_ == Type::kObject; }
+  Json() = default;
+  Json(Json&& other) noexcept : node_(std::exchange(other.node_, {})) {}
+  Json& operator=(Json&& other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~Json() {
+    if (node_.owns_source) DeleteSource();
+  }
+
+  bool IsNull() const { return node_.type == kNull; }
+  bool IsNumber() const { return node_.type == kNumber; }
+  bool IsString() const { return node_.type == kString; }
+  bool IsArray() const { return node_.type == kArray; }
+  bool IsObject() const { return node_.type == kObject; }
   bool IsScalar() const { return !IsArray() && !IsObject(); }
-  const std::string& key() const { return key_; }  // in the object that holds it
-  size_t line() const { return line_; }
+  std::string_view key() const;  // in the object that holds it
+  size_t line() const;
 
   bool Boolean() const;
   double Number() const;  // also from a string such as "NaN"; null is NaN
   uint64_t Unsigned() const;
-  const std::string& String() const;
-  std::string Text() const;  // of any scalar; null is empty
-  const std::vector<Json>& Items() const;
-  const std::vector<Json>& Members() const;  // in the file's order
+  std::string_view String() const;
+  std::string_view Spelling() const;  // of any scalar, so 3.10 keeps its zero; null is empty
+  std::string Text() const { return std::string(Spelling()); }
+  std::span<const Json> Items() const;
+  std::span<const Json> Members() const;  // in the file's order
   std::vector<double> Numbers() const;
 
   const Json* Find(std::string_view key) const;
@@ -48,8 +62,8 @@ class Json {
   bool Has(std::string_view key) const { return IsObject() && Find(key) != nullptr; }
   std::optional<double> Number(std::string_view key) const;
   std::string Text(std::string_view key) const;  // these three are empty if it is absent
-  const std::vector<Json>& Items(std::string_view key) const;
-  const std::vector<Json>& Members(std::string_view key) const;
+  std::span<const Json> Items(std::string_view key) const;
+  std::span<const Json> Members(std::string_view key) const;
 
   void RefuseRepeatedKeys() const;
 
@@ -57,16 +71,26 @@ class Json {
   Error ErrorHere(std::string_view message) const;
 
  private:
-  friend class JsonBuilder;
+  friend class JsonParser;
+  struct Source;
+  enum Type : uint32_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
+
+  // A large file has millions of these, so they are kept to 32 bytes.
+  struct Node {
+    const Source* source;
+    const void* data;  // a scalar's characters, or the values within a container
+    uint32_t size;
+    uint32_t key_start;
+    uint32_t key_size;
+    uint32_t lines_before : 28;
+    Type type : 3;
+    uint32_t owns_source : 1;
+  };
+
+  void DeleteSource() const;
   Error Expected(std::string_view what) const;
 
-  Type type_ = Type::kNull;
-  uint32_t line_ = 0;
-  double number_ = 0;
-  std::string key_;
-  std::string text_;
-  std::vector<Json> children_;
-  std::shared_ptr<const std::string> file_;
+  Node node_{};
 };
 
 // Just past the string that opens at `quote`, or npos.

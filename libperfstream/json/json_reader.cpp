@@ -109,4 +109,15 @@ size_t JsonReader::FindKey() const {
   return kNowhere;
 }
 
+bool MentionsAny(Input& input, const std::vector<std::string_view>& marks) {
+  for (size_t size = 64 << 10; size <= kMaxFileBytes; size *= 4) {
+    const std::string_view bytes = input.Peek(size).substr(0, size);
+    const std::string text = DecodeText(bytes);
+    if (std::ranges::any_of(marks, [&](auto mark) { return text.find(mark) != kNowhere; }))
+      return true;
+    if (bytes.size() < size) return false;
+  }
+  throw Error("{}: larger than the limit of {} MiB", input.name(), kMaxFileBytes >> 20);
+}
+
 }  // namespace perfstream

@@ -29,4 +29,9 @@ class JsonReader {
   size_t line_size_ = 0;
 };
 
+// Whether the input's text holds one of `marks`. It reads only as far as it must, and consumes
+// nothing, so that a reader can choose between JSON and a console's output without a copy of
+// either.
+bool MentionsAny(Input& input, const std::vector<std::string_view>& marks);
+
 }  // namespace perfstream

@@ -1,6 +1,11 @@
-"""Whether each adapter's time grows in step with its input, beside Python's parser for the file."""
+"""Each adapter's time and memory, beside Python's parser for the file and the file's size.
+
+A JSON adapter should do its whole job in the time that Python takes only to parse, and in six times
+the file's size. Names of adapters as arguments choose some of them.
+"""
 
 import json
+import sys
 from pathlib import Path
 
 from measure import measure, scratch, show
@@ -44,19 +49,23 @@ def write(shape: Shape, megabytes: int) -> None:
 
 
 def main() -> None:
-    rows = []
+    rows: list[list[object]] = []
     with scratch():
         for adapter, peer, shape in CASES:
+            if sys.argv[1:] and adapter not in sys.argv[1:]:
+                continue
             size = 100 if peer in (LINES, SPLIT) else 20
             write(shape, size // 10)
-            small = measure(f"{adapter}-to-subunit input")
+            small = measure(f"{adapter}-to-subunit input", repeat=3)
             write(shape, size)
-            large = measure(f"{adapter}-to-subunit input")
-            rows.append([adapter, size, large.cpu, large.cpu / small.cpu, round(small.megabytes),
-                         round(large.megabytes), measure(peer).cpu])
-    show("Adapters, on an input and on a tenth of it",
-         ["adapter", "input MB", "CPU s", "times the tenth's", "peak MB, tenth", "peak MB",
-          "Python parsing alone, CPU s"], rows)
+            large = measure(f"{adapter}-to-subunit input", repeat=3)
+            python = measure(peer, repeat=3)
+            rows.append([adapter, size, large.cpu, python.cpu, large.cpu / python.cpu,
+                         round(large.megabytes), large.megabytes * 2**20 / (size * 10**6),
+                         large.cpu / small.cpu])
+    show("Adapters, the cheapest of three runs",
+         ["adapter", "input MB", "CPU s", "Python parsing alone, CPU s", "times Python's",
+          "peak MB", "times the input", "CPU, times that for a tenth"], rows)
 
 
 if __name__ == "__main__":

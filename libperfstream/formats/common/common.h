@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/common/metric_defaults.h"
@@ -21,10 +22,13 @@ void Explain(Result& result, std::string_view text);
 // Numbers the runs of each test in an input, from 0.
 class RunCounter {
  public:
-  uint64_t Next(const std::string& key) { return counts_[key]++; }
+  // The first of `count` new numbers.
+  uint64_t Next(const std::string& key, uint64_t count = 1) {
+    return (counts_[key] += count) - count;
+  }
 
  private:
-  std::map<std::string, uint64_t> counts_;
+  std::unordered_map<std::string, uint64_t> counts_;
 };
 
 // Gathers the named values that a test recorded under a test runner.

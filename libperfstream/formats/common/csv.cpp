@@ -41,25 +41,28 @@ bool SplitCsv(std::string_view text, char delimiter, std::vector<std::string>& f
   return text.size() <= kMaxCsvRowBytes && SplitLine(text, delimiter, false, fields);
 }
 
+void SplitCsvRow(std::string_view line, LineReader& lines, bool in_log, char delimiter,
+                 size_t width, std::vector<std::string>& fields) {
+  const size_t first_line = lines.number();
+  std::string scratch;
+  size_t size = line.size();
+  for (bool whole = SplitCsv(line, delimiter, fields); !whole;) {
+    if (size > kMaxCsvRowBytes) {
+      throw Error("{}:{}: a row is longer than the limit of {} MiB", lines.name(), first_line,
+                  kMaxCsvRowBytes >> 20);
+    }
+    if (!lines.Next(line)) throw Error("{}:{}: a quote is never closed", lines.name(), first_line);
+    size += line.size() + 1;
+    if (in_log) line = CleanLogLine(line, scratch);
+    whole = size <= kMaxCsvRowBytes && SplitLine(line, delimiter, true, fields);
+  }
+  while (fields.size() > width && fields.back().empty()) fields.pop_back();
+}
+
 bool ReadCsvRow(LineReader& lines, char delimiter, size_t width, std::vector<std::string>& fields) {
   for (std::string_view line; lines.Next(line);) {
-    const size_t first_line = lines.number();
-    size_t size = line.size();
-    for (bool whole = SplitCsv(line, delimiter, fields); !whole;) {
-      if (size > kMaxCsvRowBytes) {
-        throw Error("{}:{}: a row is longer than the limit of {} MiB", lines.name(), first_line,
-                    kMaxCsvRowBytes >> 20);
-      }
-      if (!lines.Next(line))
-        throw Error("{}:{}: a quote is never closed", lines.name(), first_line);
-      size += line.size() + 1;
-      whole = size <= kMaxCsvRowBytes && SplitLine(line, delimiter, true, fields);
-    }
-    if (std::all_of(fields.begin(), fields.end(),
-                    [](const std::string& field) { return field.empty(); }))
-      continue;
-    while (fields.size() > width && fields.back().empty()) fields.pop_back();
-    return true;
+    SplitCsvRow(line, lines, false, delimiter, width, fields);
+    if (!std::ranges::all_of(fields, &std::string::empty)) return true;
   }
   return false;
 }

@@ -1,1 +1,1 @@
-perfstream_library(formats/detect USES formats/tools)
+perfstream_library(formats/detect USES formats/tools config process)

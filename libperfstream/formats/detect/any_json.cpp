@@ -1,9 +1,5 @@
 #include "formats/detect/any_json.h"
 
-#include <algorithm>
-#include <map>
-#include <set>
-
 #include "formats/plain/plain_json.h"
 #include "formats/tools/bencher.h"
 #include "formats/tools/github_action.h"
@@ -15,7 +11,7 @@ void ReadAnyJson(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   std::vector<std::string> keys = PlainJson::Keys();
   keys.insert(keys.end(), {"value", "benches"});
   JsonReader reader(input, keys);
-  PlainJson plain(&defaults);
+  PlainJson plain(sink.doubts(), defaults);
   ActionReader action(defaults, sink);
   for (Json value; reader.Next(value);) {
     if (value.Has("entries") && value.At("entries").IsObject() && !IsBencher(value)) {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "base/files.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "config/toml.h"
+#include "process/program.h"
 
 namespace perfstream {
 namespace {
@@ -17,7 +20,7 @@ struct Signature {
   std::array<std::string_view, 3> marks;
 };
 
-// Formats that can hold another's text come first.
+// Formats that can hold another's text come first. The log presets carry their own signatures.
 constexpr Signature kSignatures[] = {
     {"ctest-to-subunit", {"<Site", "<Testing>"}},
     {"junit-to-subunit", {"<testsuite"}},
@@ -30,7 +33,6 @@ constexpr Signature kSignatures[] = {
     {"jmh-to-subunit", {"\"jmhVersion\":"}},
     {"hyperfine-to-subunit", {"\"results\":[", "\"command\":", "\"mean\":"}},
     {"gobench-to-subunit", {"\"Action\":\"", "\"Package\":"}},
-    {"log-to-subunit --preset perf-stat", {"\"counter-value\":"}},
     {"json-to-subunit", {"\"test\":", "\"metrics\":["}},
     {"json-to-subunit", {"\"test\":", "\"status\":"}},
     {"json-to-subunit", {"\"entries\":{", "\"commit\":{"}},
@@ -44,25 +46,6 @@ constexpr Signature kSignatures[] = {
     {"glmark2-to-subunit", {"glmark2 Score:"}},
     {"gobench-to-subunit", {"\ngoos: ", "\ngoarch: "}},
     {"gobench-to-subunit", {"\nBenchmark", " ns/op"}},
-    {"log-to-subunit --preset cargo-bench", {" bench: ", " ns/iter"}},
-    {"log-to-subunit --preset criterion", {"time:[", "s]"}},
-    {"log-to-subunit --preset catch2", {"benchmark name", " samples", " iterations"}},
-    {"log-to-subunit --preset mir", {"> mirserver: "}},
-    {"log-to-subunit --preset mir", {"> compositor: ", " FPS"}},
-    {"log-to-subunit --preset halide", {"Manually-tuned time:"}},
-    {"log-to-subunit --preset halide", {"Auto-scheduled time:"}},
-    {"log-to-subunit --preset halide", {" produces best case of "}},
-    {"log-to-subunit --preset halide", {" BEST_TIME_MSEC_PER_ITER "}},
-    {"log-to-subunit --preset halide", {"memory_bound contended inner outer"}},
-    {"log-to-subunit --preset halide", {": performance_", "Test command: "}},
-    {"log-to-subunit --preset perf-stat", {"Performance counter stats for"}},
-    {"log-to-subunit --preset perf-stat", {",msec,task-clock"}},
-    {"log-to-subunit --preset perf-stat", {",ns,duration_time"}},
-    {"log-to-subunit --preset perf-stat", {",,instructions"}},
-    {"log-to-subunit --preset perf-stat", {",,cycles"}},
-    {"log-to-subunit --preset time", {"Command being timed:"}},
-    {"log-to-subunit --preset time", {"user ", "system ", "maxresident)k"}},
-    {"log-to-subunit --preset time", {"real ", "\nuser ", "\nsys "}},
 };
 
 // Tools' console output, for which the adapter explains how to get the file that it reads.
@@ -85,23 +68,40 @@ void AppendSqueezed(std::string_view line, std::string& text) {
 }
 
 std::string Normalise(std::string_view start) {
-  // Without its NULs and byte order mark, UTF-16 is near enough to ASCII.
-  std::string bytes(start.substr(0, kRecognizeBytes));
-  std::erase_if(bytes, [](char c) { return c == '\0' || static_cast<unsigned char>(c) >= 0x80; });
-  std::ranges::replace(bytes, '\r', '\n');
+  const std::string decoded = DecodeText(start.substr(0, kRecognizeBytes));
   std::string text;
   std::string scratch;
-  for (const std::string_view line : Split(bytes, '\n')) {
+  for (const std::string_view line : Split(decoded, '\n')) {
     if (!text.ends_with('\n')) text += '\n';
     AppendSqueezed(CleanLogLine(line, scratch), text);
   }
   return text;
 }
 
-bool Matches(const Signature& signature, std::string_view text) {
-  return std::ranges::all_of(signature.marks, [&](std::string_view mark) {
-    return text.find(mark) != std::string_view::npos;
-  });
+template <typename Marks>
+bool HasAll(std::string_view text, const Marks& marks) {
+  return std::ranges::all_of(marks,
+                             [&](std::string_view mark) { return text.find(mark) != text.npos; });
+}
+
+std::optional<std::string> FirstMatch(std::span<const Signature> signatures,
+                                      std::string_view text) {
+  for (const Signature& signature : signatures) {
+    if (HasAll(text, signature.marks)) return std::string(signature.command);
+  }
+  return std::nullopt;
+}
+
+// This reads only the key `signatures`, so it needs no regular expressions.
+std::optional<std::string> MatchingPreset(std::string_view text) {
+  const std::string directory = DataDirectory() + "/presets";
+  for (const std::string& name : ListDirectory(directory, ".toml")) {
+    const TomlTable preset = TomlTable::Load(fmt::format("{}/{}.toml", directory, name));
+    for (const TomlTable& signature : preset.Tables("signatures")) {
+      if (HasAll(text, signature.Texts("contains"))) return "log-to-subunit --preset " + name;
+    }
+  }
+  return std::nullopt;
 }
 
 // Whether one of the first lines names both columns.
@@ -129,12 +129,9 @@ std::optional<std::string> AdapterFor(std::string_view start) {
       start.substr(0, start.find('\n')).find_first_of(",;\t") != std::string_view::npos) {
     return "csv-to-subunit";
   }
-  for (const Signature& signature : kSignatures) {
-    if (Matches(signature, text)) return std::string(signature.command);
-  }
-  for (const Signature& signature : kConsoles) {
-    if (Matches(signature, text)) return std::string(signature.command);
-  }
+  if (auto adapter = FirstMatch(kSignatures, text)) return adapter;
+  if (auto adapter = MatchingPreset(text)) return adapter;
+  if (auto adapter = FirstMatch(kConsoles, text)) return adapter;
   if (HasColumns(text, "test", "value")) return "csv-to-subunit";
   if (HasColumns(text, "command", "mean")) return "hyperfine-to-subunit";
   return std::nullopt;

@@ -1,4 +1,5 @@
-// Which adapter reads a file. Every filter links this, so it uses no parser's library.
+// Which adapter reads a file. Every filter links this for its advice on input that is no stream, so
+// it looks for plain substrings, and uses neither the JSON parser nor regular expressions.
 #pragma once
 
 #include <optional>

@@ -115,7 +115,7 @@ class PlainCsvReader {
               : ""));
     }
     if (Cell(kTest).empty()) throw lines_.ErrorHere("the test's name is empty");
-    WarnOfFooter();
+    NoteFooter();
     Pending row{.result = {.test = std::string(Cell(kTest)), .labels = RowLabels()},
                 .run = lines_.number(),
                 .line = lines_.number()};
@@ -139,15 +139,16 @@ class PlainCsvReader {
   }
 
   // It is kept, since a test may well have such a name.
-  void WarnOfFooter() const {
+  void NoteFooter() const {
     const auto filled = [](const std::string& cell) { return !cell.empty(); };
     if (std::ranges::count_if(cells_, filled) > 2) return;
     const std::string name = Lower(Cell(kTest));
     if (name != "total" && name != "grand total" && name != "sum" && name != "average") return;
-    Warn(lines_
-             .ErrorHere(Quote(Cell(kTest)) +
-                        " is read as a test; delete the row if it sums up the others")
-             .what());
+    sink_.doubts().Note(
+        lines_
+            .ErrorHere(Quote(Cell(kTest)) +
+                       " is read as a test; delete the row if it sums up the others")
+            .what());
   }
 
   Metric RowMetric(const std::string& own_unit) const {

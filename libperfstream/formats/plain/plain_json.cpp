@@ -11,7 +11,7 @@
 namespace perfstream {
 namespace {
 
-constexpr size_t kMaxWarnings = 20;
+constexpr size_t kMaxNotes = 20;
 
 template <typename T>
 std::optional<T> Word(const Json& object, std::string_view key,
@@ -29,7 +29,7 @@ std::string RequiredName(const Json& object, std::string_view key) {
   if (name.String().find('\0') != std::string::npos) {
     throw name.ErrorHere(Quote(key) + " holds a NUL character");
   }
-  return name.String();
+  return name.Text();
 }
 
 uint64_t UnsignedOrZero(const Json& object, std::string_view key) {
@@ -39,7 +39,7 @@ uint64_t UnsignedOrZero(const Json& object, std::string_view key) {
 
 std::vector<std::string> Strings(const Json& object, std::string_view key) {
   std::vector<std::string> strings;
-  for (const Json& item : object.Items(key)) strings.push_back(item.String());
+  for (const Json& item : object.Items(key)) strings.emplace_back(item.String());
   return strings;
 }
 
@@ -56,10 +56,8 @@ bool IsMeantAsResult(const Json& value) {
 std::vector<std::string> PlainJson::Keys() { return {"test", "metrics", "samples"}; }
 
 Result PlainJson::Parse(const Json& object) {
-  static const std::vector<std::string> keys = {
-      "test", "status", "reason", "run",     "ordinal", "suite",      "origin",
-      "role", "tags",   "labels", "metrics", "round",   "former_test"};
-  CheckKeys(object, keys);
+  CheckKeys(object, {"test", "status", "reason", "run", "ordinal", "suite", "origin", "role",
+                     "tags", "labels", "metrics", "round", "former_test"});
   Result result{
       .test = RequiredName(object, "test"),
       .status =
@@ -78,7 +76,9 @@ Result PlainJson::Parse(const Json& object) {
   std::set<std::string> names;
   for (const Json& metric : object.Items("metrics")) {
     const std::string& name = result.metrics.emplace_back(ParseMetric(result.test, metric)).name;
-    if (!names.insert(name).second) throw metric.ErrorHere("a second metric named " + Quote(name));
+    if (object.Items("metrics").size() > 1 && !names.insert(name).second) {
+      throw metric.ErrorHere("a second metric named " + Quote(name));
+    }
     const Metric& added = result.metrics.back();
     if (result.status == Status::kSuccess && !added.measured() && !added.verdict) {
       throw metric.ErrorHere(Quote(name) + " needs \"samples\": [NUMBER...] or a \"summary\"");
@@ -98,20 +98,19 @@ void PlainJson::Add(const Json& value, ResultSink& sink) {
   } else if (IsMeantAsResult(value)) {
     sink.Add(Parse(value), sink.count());
   } else {
-    WarnOnce(value, "skipping JSON that has no \"test\"");
+    NoteOnce(value, "skipping JSON that has no \"test\"");
   }
 }
 
 Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
-  static const std::vector<std::string> keys = {"name",    "unit",    "better",  "gated",
-                                                "samples", "summary", "verdict", "resolution"};
-  CheckKeys(object, keys);
+  CheckKeys(object,
+            {"name", "unit", "better", "gated", "samples", "summary", "verdict", "resolution"});
   const std::string name = RequiredName(object, "name");
-  const bool hinted = defaults_ && !object.Has("better");
   std::string unit = object.Text("unit");
-  if (defaults_ && unit.empty()) unit = defaults_->Unit(test, name).value_or("");
+  if (unit.empty()) unit = defaults_.Unit(test, name).value_or("");
   Metric metric = MakeMetric(name, unit, {});
-  if (hinted) metric.better = defaults_->Direction(test, name).value_or(metric.better);
+  if (!object.Has("better"))
+    metric.better = defaults_.Direction(test, name).value_or(metric.better);
   metric.better =
       Word(object, "better", ParseBetter, "lower, higher or neither").value_or(metric.better);
   if (const Json* gated = object.Find("gated")) metric.gated = gated->Boolean();
@@ -126,9 +125,7 @@ Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
 }
 
 std::shared_ptr<const Summary> PlainJson::ParseSummary(const Json& object) {
-  static const std::vector<std::string> keys = {"n",   "median", "mean",       "min",
-                                                "max", "stddev", "percentiles"};
-  CheckKeys(object, keys);
+  CheckKeys(object, {"n", "median", "mean", "min", "max", "stddev", "percentiles"});
   Summary summary{.n = UnsignedOrZero(object, "n"),
                   .median = object.Number("median"),
                   .mean = object.Number("mean"),
@@ -146,9 +143,14 @@ std::shared_ptr<const Summary> PlainJson::ParseSummary(const Json& object) {
 }
 
 Labels PlainJson::ParseLabels(const Json& object, std::string_view key) {
+  const std::span<const Json> members = object.Members(key);
+  const auto same = [](const Json& member, const Label& label) {
+    return member.key() == label.key && member.Spelling() == label.value;
+  };
+  if (std::ranges::equal(members, last_list_, same)) return last_labels_;
   std::vector<Label> list;
-  for (const Json& label : object.Members(key)) list.push_back({label.key(), label.Text()});
-  if (list == last_list_) return last_labels_;
+  list.reserve(members.size());
+  for (const Json& label : members) list.push_back({std::string(label.key()), label.Text()});
   last_list_ = list;
   for (Label& label : list) {
     if (label.key.empty()) throw object.At(key).ErrorHere("a label has an empty key");
@@ -180,10 +182,10 @@ std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
   return verdict;
 }
 
-void PlainJson::CheckKeys(const Json& object, const std::vector<std::string>& known) {
+void PlainJson::CheckKeys(const Json& object, std::initializer_list<std::string_view> known) {
   uint32_t seen = 0;
   for (const Json& member : object.Members()) {
-    const auto place = std::ranges::find(known, member.key());
+    const auto* place = std::ranges::find(known, member.key());
     if (place != known.end()) {
       const uint32_t bit = 1U << (place - known.begin());
       if (seen & bit) throw member.ErrorHere(Quote(member.key()) + " is given twice");
@@ -191,28 +193,30 @@ void PlainJson::CheckKeys(const Json& object, const std::vector<std::string>& kn
       continue;
     }
     const std::string message = "unknown key " + Quote(member.key());
-    if (warned_.contains("ignoring the " + message)) continue;
+    if (noted_.contains("ignoring the " + message)) continue;
     const std::string lower = Lower(member.key());
-    for (const std::string& key : known) {
+    for (const std::string_view key : known) {
       // In short words, a near miss is as likely another word: "host", "test".
-      const bool near = lower[0] == key[0] && key.size() > 3 && !Suggestion(lower, {key}).empty();
+      const bool near =
+          lower[0] == key[0] && key.size() > 3 && !Suggestion(lower, {std::string(key)}).empty();
       if ((near || lower == key) && !object.Has(key)) {
         throw member.ErrorHere(fmt::format("{}; did you mean '{}'?", message, key));
       }
     }
-    WarnOnce(member, "ignoring the " + message);
+    NoteOnce(member, "ignoring the " + message);
   }
 }
 
-void PlainJson::WarnOnce(const Json& value, const std::string& message) {
-  if (warned_.size() < kMaxWarnings && warned_.insert(message).second) {
-    Warn(value.ErrorHere(message).what());
+void PlainJson::NoteOnce(const Json& value, const std::string& message) {
+  if (noted_.size() < kMaxNotes && noted_.insert(message).second) {
+    doubts_.Note(value.ErrorHere(message).what());
   }
 }
 
 void ReadPlainJson(Input& input, ResultSink& sink) {
   JsonReader reader(input, PlainJson::Keys());
-  PlainJson plain;
+  MetricDefaults defaults;
+  PlainJson plain(sink.doubts(), defaults);
   for (Json value; reader.Next(value);) plain.Add(value, sink);
 }
 

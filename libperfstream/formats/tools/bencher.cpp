@@ -31,10 +31,10 @@ void AddBencher(const Json& document, uint64_t run, MetricDefaults& defaults, Re
   for (const Json& benchmark : document.Members()) {
     if (benchmark.key().empty()) throw benchmark.ErrorHere("a benchmark has no name");
     benchmark.RefuseRepeatedKeys();
-    Result result{.test = benchmark.key()};
+    Result result{.test = std::string(benchmark.key())};
     std::string ranges;
     for (const Json& measure : benchmark.Members()) {
-      const std::string& name = measure.key();
+      const std::string name(measure.key());
       result.metrics.push_back(defaults.Measurement(
           result.test, name, defaults.Unit(result.test, name).value_or(BencherUnit(name)),
           {measure.At("value").Number()}));

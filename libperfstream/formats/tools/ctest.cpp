@@ -98,7 +98,7 @@ class TestReader {
     for (const pugi::xml_node label : test_.child("Labels")) {
       own_.envelope.tags.push_back(TextOf(label));
     }
-    const std::vector<NamedMeasurement> measurements = SortMeasurements();
+    const std::vector<NamedMeasurement> measurements = SortMeasurements(defaults);
     SetStatus();
     Record(measurements, defaults);
     if (own_.status == Status::kSuccess) ApplyRules(rules);
@@ -127,7 +127,7 @@ class TestReader {
 
   // Keeps CTest's own measurements as facts and the reporting header's as results, and returns the
   // test's other measurements.
-  std::vector<NamedMeasurement> SortMeasurements() {
+  std::vector<NamedMeasurement> SortMeasurements(MetricDefaults& defaults) {
     static const std::set<std::string> kOfCtest = {
         "Execution Time", "Processors", "Completion Status", "Command Line", "Environment",
         "Exit Code",      "Exit Value", "Pass Reason",       "Fail Reason"};
@@ -140,7 +140,7 @@ class TestReader {
     AddLeftTags(output_, all);
     AddPrintedReports(output_, all);
     std::set<std::string> for_cdash;
-    PlainJson plain;
+    PlainJson plain(doubts_, defaults);
     for (const NamedMeasurement& one : all) {
       if (kOfCtest.contains(one.name)) facts_[one.name] = Trim(one.text);
       if (one.name != "perfstream") continue;

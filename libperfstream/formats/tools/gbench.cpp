@@ -1,47 +1,49 @@
 #include "formats/tools/gbench.h"
 
-#include <map>
-#include <set>
+#include <algorithm>
+#include <array>
 
-#include "base/text.h"
-#include "formats/common/common.h"
 #include "formats/common/time_label.h"
 #include "formats/tools/gbench_rows.h"
 #include "json/json_reader.h"
-#include "model/units.h"
 
 namespace perfstream {
 namespace {
 
-std::vector<Label> ReadContext(const Json& context) {
-  static const std::set<std::string> kUnstable = {"date", "mhz_per_cpu", "load_avg", "host_name"};
+constexpr std::array<std::string_view, 4> kUnstableFacts = {"date", "mhz_per_cpu", "load_avg",
+                                                            "host_name"};
+constexpr std::array<std::string_view, 8> kNotCounters = {
+    "family_index", "per_family_instance_index",
+    "repetitions",  "repetition_index",
+    "threads",      "iterations",
+    "real_time",    "cpu_time"};
+
+Labels ReadContext(const Json& context, std::string_view file, Doubts& doubts) {
   std::vector<Label> labels = {{"host", context.Text("host_name")},
-                               {"time", TimeLabel(context.Text("date"))}};
+                               {"time", ToolTimeLabel(context.Text("date"), file, doubts)}};
   for (const Json& fact : context.Members()) {
-    if (!fact.IsScalar() || kUnstable.contains(fact.key())) continue;
+    if (!fact.IsScalar() || std::ranges::count(kUnstableFacts, fact.key())) continue;
     std::string value = fact.Text();
     if (fact.key() == "executable") value.erase(0, value.find_last_of("/\\") + 1);
-    labels.push_back({LabelKey("gbench_" + fact.key()), value});
+    labels.push_back({LabelKey(fmt::format("gbench_{}", fact.key())), value});
   }
   if (context.Text("cpu_scaling_enabled") == "true") {
-    Warn(context.ErrorHere("CPU scaling was on, which makes times noisy").what());
+    doubts.Note(context.ErrorHere("CPU scaling was on, which makes times noisy").what());
   }
-  return labels;
+  return Labels(std::move(labels));
 }
 
 void ReadFigures(const Json& object, GbenchRow& row) {
-  static const std::set<std::string> kNotCounters = {"family_index", "per_family_instance_index",
-                                                     "repetitions",  "repetition_index",
-                                                     "threads",      "iterations",
-                                                     "real_time",    "cpu_time"};
   row.time_unit = object.Has("time_unit") ? object.Text("time_unit") : "ns";
-  row.figures.emplace_back("time", object.At("real_time").Number());
-  if (const auto cpu = object.Number("cpu_time")) row.figures.emplace_back("cpu_time", *cpu);
+  const auto add = [&](std::string_view name, const Json& value) {
+    row.figures.push_back({std::string(name), value.Number()});
+  };
+  row.figures.reserve(4);
+  add("time", object.At("real_time"));
+  if (const Json* cpu = object.Find("cpu_time")) add("cpu_time", *cpu);
   for (const Json& member : object.Members()) {
-    if (member.IsNumber() && !kNotCounters.contains(member.key())) {
-      row.figures.emplace_back(member.key() == "time" ? "time_counter" : member.key(),
-                               member.Number());
-    }
+    if (!member.IsNumber() || std::ranges::count(kNotCounters, member.key())) continue;
+    add(member.key() == "time" ? "time_counter" : member.key(), member);
   }
 }
 
@@ -67,110 +69,22 @@ GbenchRow ReadRow(const Json& object) {
   return row;
 }
 
-GbenchReport ReadReport(const Json& document) {
-  GbenchReport report;
-  if (const Json* context = document.Find("context")) report.labels = ReadContext(*context);
-  for (const Json& row : document.Items("benchmarks")) report.rows.push_back(ReadRow(row));
-  return report;
-}
-
-std::optional<double>* FieldOf(Summary& summary, std::string_view aggregate) {
-  if (aggregate == "mean") return &summary.mean;
-  if (aggregate == "median") return &summary.median;
-  if (aggregate == "stddev") return &summary.stddev;
-  if (aggregate == "min") return &summary.min;
-  return aggregate == "max" ? &summary.max : nullptr;
-}
-
-class Converter {
- public:
-  Converter(std::string file, ResultSink& sink, MetricDefaults& defaults)
-      : file_(std::move(file)), sink_(sink), defaults_(defaults) {}
-
-  void Add(const GbenchReport& report) {
-    labels_ = Labels(report.labels);
-    std::map<std::string, std::set<uint64_t>> repetitions;
-    for (const GbenchRow& row : report.rows) {
-      if (!row.aggregate.empty()) continue;
-      std::set<uint64_t>& seen = repetitions[row.name];
-      if (row.repetition && !seen.insert(*row.repetition).second && !row.figures.empty()) {
-        throw Error("{}:{}: two benchmarks are named {}; rename one", file_, row.line,
-                    Quote(row.name));
-      }
-      sink_.Add(ResultOf(row), runs_.Next(row.name));
-    }
-    std::map<std::string, std::vector<const GbenchRow*>> aggregates;
-    for (const GbenchRow& row : report.rows) {
-      if (!repetitions.contains(row.name)) aggregates[row.name].push_back(&row);
-    }
-    for (const auto& [name, rows] : aggregates) AddSummarised(rows);
-  }
-
- private:
-  Result ResultOf(const GbenchRow& row) {
-    if (row.name.empty()) throw Error("{}:{}: a benchmark has no name", file_, row.line);
-    Result result{.test = row.name, .status = row.status, .reason = row.message};
-    result.labels = row.label.empty() ? labels_ : labels_.With("gbench_label", row.label);
-    for (const auto& [name, value] : row.figures) {
-      if (name == "time" || name == "cpu_time") {
-        result.metrics.push_back(MakeMetric(name, row.time_unit, {value}));
-        result.metrics.back().gated = name == "time" && !row.coarse;
-      } else {
-        result.metrics.push_back(defaults_.Counter(row.name, name, "", {value}));
-      }
-    }
-    if (row.coarse && row.aggregate != "stddev") {
-      Warn(fmt::format("{}:{}: the time of {} has too few digits to gate; use the JSON", file_,
-                       row.line, Quote(row.name)));
-    }
-    return result;
-  }
-
-  // For --benchmark_report_aggregates_only, which leaves out the repetitions.
-  void AddSummarised(const std::vector<const GbenchRow*>& rows) {
-    std::map<std::string, Summary> summaries;
-    const GbenchRow* central = nullptr;
-    for (const GbenchRow* row : rows) {
-      if (row->status != Status::kSuccess) return sink_.Add(ResultOf(*row), runs_.Next(row->name));
-      if (row->aggregate == "mean" || row->aggregate == "median") central = row;
-      for (const auto& [name, value] : row->figures) {
-        std::optional<double>* field = FieldOf(summaries[name], row->aggregate);
-        if (field) *field = value;
-      }
-    }
-    if (!central) return;
-    Result result = ResultOf(*central);
-    for (Metric& metric : result.metrics) {
-      summaries[metric.name].n = central->iterations;
-      metric.summary = std::make_shared<Summary>(summaries[metric.name]);
-      metric.samples.clear();
-    }
-    sink_.Add(std::move(result), runs_.Next(central->name));
-  }
-
-  std::string file_;
-  ResultSink& sink_;
-  MetricDefaults& defaults_;
-  Labels labels_;
-  RunCounter runs_;
-};
-
 }  // namespace
 
 void ReadGbench(Input& input, ResultSink& sink, MetricDefaults& defaults) {
-  std::string text = ReadText(input);
-  const bool is_json = text.find("\"benchmarks\"") != text.npos ||
-                       text.find("\"num_cpus\"") != text.npos ||
-                       text.find("\"real_time\"") != text.npos;
-  Input again = Input::FromBytes(std::move(text), input.name());
-  Converter converter(input.name(), sink, defaults);
-  if (!is_json) {
-    for (const GbenchReport& report : ReadGbenchConsole(again)) converter.Add(report);
-    return;
+  GbenchConverter converter(input.name(), sink, defaults);
+  if (!MentionsAny(input, {"\"benchmarks\"", "\"num_cpus\"", "\"real_time\""})) {
+    ReadGbenchConsole(input, converter);
+    return converter.EndInvocation();
   }
-  JsonReader reader(again, {"context", "benchmarks", "real_time"});
+  JsonReader reader(input, {"context", "benchmarks", "real_time"});
   for (Json document; reader.Next(document);) {
-    if (document.Has("benchmarks")) converter.Add(ReadReport(document));
+    if (!document.Has("benchmarks")) continue;
+    const Json* context = document.Find("context");
+    converter.StartInvocation(context ? ReadContext(*context, input.name(), sink.doubts())
+                                      : Labels());
+    for (const Json& row : document.Items("benchmarks")) converter.Add(ReadRow(row));
+    converter.EndInvocation();
   }
 }
 

@@ -43,7 +43,7 @@ void ReadCounters(std::span<const std::string_view> words, const std::vector<std
     const std::string name = in_column ? columns[i] : std::string(words[i].substr(0, equals));
     const auto value = ParseCounter(name, in_column ? words[i] : words[i].substr(equals + 1));
     if (!value) break;
-    row.figures.emplace_back(name, *value);
+    row.figures.push_back({name, *value});
   }
   row.label = Join({words.begin() + i, words.end()}, " ");
 }
@@ -94,17 +94,7 @@ std::optional<std::vector<std::string>> ReadHeader(std::string_view line) {
 
 }  // namespace
 
-void GbenchRow::SetNameWithSuffix(std::string_view text) {
-  name = text;
-  for (const std::string_view suffix : {"_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"}) {
-    if (!text.ends_with(suffix)) continue;
-    name.resize(text.size() - suffix.size());
-    aggregate = suffix.substr(1);
-  }
-}
-
-std::vector<GbenchReport> ReadGbenchConsole(Input& input) {
-  std::vector<GbenchReport> reports(1);
+void ReadGbenchConsole(Input& input, GbenchConverter& converter) {
   std::optional<std::vector<std::string>> columns;
   LineReader lines(input);
   std::string scratch;
@@ -114,7 +104,8 @@ std::vector<GbenchReport> ReadGbenchConsole(Input& input) {
     std::string_view rest = line;
     if (Consume(rest, "Run on (")) {
       if (Consume(rest = previous, "Running ")) {
-        reports.push_back({{{"gbench_executable", std::string(rest.substr(rest.rfind('/') + 1))}}});
+        converter.StartInvocation(
+            Labels().With("gbench_executable", rest.substr(rest.rfind('/') + 1)));
       }
     } else if (auto header = ReadHeader(line)) {
       columns = std::move(header);
@@ -123,12 +114,11 @@ std::vector<GbenchReport> ReadGbenchConsole(Input& input) {
       if (!row) row = ReadTimes(lines, line, *columns);
       if (row) {
         row->line = lines.number();
-        reports.back().rows.push_back(std::move(*row));
+        converter.Add(std::move(*row));
       }
     }
     previous = line;
   }
-  return reports;
 }
 
 }  // namespace perfstream

@@ -25,14 +25,15 @@ void ActionReader::ReadHistory(const Json& document) {
   const std::set<std::string> shared = NamesInSeveralSuites(document);
   for (const Json& suite : document.Members("entries")) {
     for (const Json& entry : suite.Items()) {
-      const Labels labels = LabelsOf(entry, suite.key(), document.Text("repoUrl"));
+      const std::string name(suite.key());
+      const Labels labels = LabelsOf(entry, name, document.Text("repoUrl"));
       // Not from the file, so that importing it again once it has grown repeats no run.
       const std::string run = Hex(StableHash(
           fmt::format("{} {} {}", suite.key(), labels.Get("commit"), entry.Text("date"))));
       uint64_t ordinal = 0;
       for (Result& result : ResultsOf(entry.At("benches"), ToolDirection(entry.Text("tool")))) {
         if (shared.contains(result.test)) {
-          result.test = TestId(result.test, {{"suite", suite.key()}});
+          result.test = TestId(result.test, {{"suite", name}});
         }
         result.labels = labels;
         result.run = run;
@@ -69,7 +70,7 @@ std::set<std::string> ActionReader::NamesInSeveralSuites(const Json& document) {
 
 Labels ActionReader::LabelsOf(const Json& entry, const std::string& suite, const std::string& url) {
   const Json& commit = entry.At("commit");
-  return Labels({{"commit", commit.At("id").String()},
+  return Labels({{"commit", commit.At("id").Text()},
                  {"commit_time", TimeLabel(commit.Text("timestamp"))},
                  {"time", FormatTime(static_cast<double>(entry.At("date").Unsigned()) / 1000)},
                  {"repository", url},
@@ -77,7 +78,7 @@ Labels ActionReader::LabelsOf(const Json& entry, const std::string& suite, const
 }
 
 Result ActionReader::ResultOf(const Json& bench, std::optional<Better> otherwise) {
-  Result result{.test = bench.At("name").String()};
+  Result result{.test = std::string(bench.At("name").String())};
   if (result.test.empty()) throw bench.ErrorHere("a benchmark has no name");
   // For Go, the rest of the line can follow the unit.
   std::string unit = bench.Text("unit");

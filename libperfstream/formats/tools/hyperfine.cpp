@@ -1,6 +1,9 @@
 #include "formats/tools/hyperfine.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <span>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -14,7 +17,7 @@ namespace {
 
 // With --ignore-failure, only the exit codes show one.
 std::string Failure(const Json& entry) {
-  const std::vector<Json>& codes = entry.Items("exit_codes");
+  const std::span<const Json> codes = entry.Items("exit_codes");
   size_t failed = 0;
   std::string first;
   for (const Json& code : codes) {
@@ -27,9 +30,9 @@ std::string Failure(const Json& entry) {
 std::string TestOf(const Json& entry) {
   std::vector<Label> parameters;
   for (const Json& value : entry.Members("parameters")) {
-    parameters.push_back({value.key(), value.Text()});
+    parameters.push_back({std::string(value.key()), value.Text()});
   }
-  const std::string& command = entry.At("command").String();
+  const std::string_view command = entry.At("command").String();
   return TestId(command.empty() ? "(empty)" : command, parameters);
 }
 
@@ -60,8 +63,8 @@ Result Summarised(std::string test, const Figures& figure) {
 
 void AddEntry(const Json& entry, RunCounter& runs, ResultSink& sink) {
   const std::string test = TestOf(entry);
-  const std::vector<Json>& times = entry.Items("times");
-  const std::vector<Json>& memory = entry.Items("memory_usage_byte");
+  const std::span<const Json> times = entry.Items("times");
+  const std::span<const Json> memory = entry.Items("memory_usage_byte");
   if (const std::string failure = Failure(entry); !failure.empty()) {
     return sink.Add({.test = test, .status = Status::kFail, .reason = failure}, runs.Next(test));
   }
@@ -70,13 +73,16 @@ void AddEntry(const Json& entry, RunCounter& runs, ResultSink& sink) {
     if (!entry.Has("mean")) throw entry.ErrorHere(Quote(test) + " has no \"times\"");
     return sink.Add(Summarised(test, figure), runs.Next(test));
   }
+  Result result{.test = test, .metrics = {MakeMetric("time", "s", {0})}};
+  const uint64_t first_run = runs.Next(test, times.size());
   for (size_t i = 0; i < times.size(); ++i) {
-    Result result{.test = test, .metrics = {MakeMetric("time", "s", {times[i].Number()})}};
+    result.metrics.resize(1);
+    result.metrics[0].samples[0] = times[i].Number();
     if (i < memory.size()) {
       result.metrics.push_back(Ungated(MakeMetric("memory", "B", {memory[i].Number()})));
     }
     if (i == 0) AddCpuTimes(figure, times.size(), result);
-    sink.Add(std::move(result), runs.Next(test));
+    sink.AddReusable(result, first_run + i);
   }
 }
 
@@ -87,12 +93,17 @@ class TableReader {
 
   void Read(ResultSink& sink) {
     RunCounter runs;
+    std::vector<std::string> fields;
     for (std::string_view line; lines_.Next(line);) {
       line = CleanLogLine(line, scratch_);
       const bool blank = line.find_first_not_of(",; \t\"") == line.npos;
       if (blank || ReadHeader(line) || header_.empty()) continue;
       if (line.find(delimiter_) == line.npos && !line.starts_with('"')) continue;
-      Result result = ResultOf(ReadFields(std::string(line)));
+      SplitCsvRow(line, lines_, true, delimiter_, header_.size(), fields);
+      if (fields.size() != header_.size()) {
+        throw lines_.ErrorHere("expected " + Count(header_.size(), "field"));
+      }
+      Result result = ResultOf(fields);
       const uint64_t run = runs.Next(result.test);
       sink.Add(std::move(result), run);
     }
@@ -113,20 +124,6 @@ class TableReader {
       return true;
     }
     return false;
-  }
-
-  // A quoted command can span lines.
-  std::vector<std::string> ReadFields(std::string row) {
-    size_t quotes = std::ranges::count(row, '"');
-    for (std::string_view line; quotes % 2 == 1 && lines_.Next(line);) {
-      quotes += std::ranges::count(line, '"');
-      row.append("\n").append(CleanLogLine(line, scratch_));
-    }
-    std::vector<std::string> fields;
-    const bool closed = SplitCsv(row, delimiter_, fields);
-    while (fields.size() > header_.size() && fields.back().empty()) fields.pop_back();
-    if (closed && fields.size() == header_.size()) return fields;
-    throw lines_.ErrorHere("expected " + Count(header_.size(), "field"));
   }
 
   Result ResultOf(const std::vector<std::string>& fields) const {
@@ -156,13 +153,10 @@ class TableReader {
 }  // namespace
 
 void ReadHyperfine(Input& input, ResultSink& sink) {
-  std::string text = ReadText(input);
-  const bool is_json = text.find("\"results\":") != text.npos ||
-                       text.find("\"results\" :") != text.npos ||
-                       text.find("\"times\"") != text.npos;
-  Input again = Input::FromBytes(std::move(text), input.name());
-  if (!is_json) return TableReader(again).Read(sink);
-  JsonReader reader(again, {"results", "exit_codes"});
+  if (!MentionsAny(input, {"\"results\":", "\"results\" :", "\"times\""})) {
+    return TableReader(input).Read(sink);
+  }
+  JsonReader reader(input, {"results", "exit_codes"});
   RunCounter runs;
   for (Json document; reader.Next(document);) {
     if (!document.Has("results")) continue;

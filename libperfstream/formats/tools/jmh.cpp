@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "base/summary.h"
 #include "base/text.h"
@@ -22,7 +23,7 @@ Histogram ReadHistogram(const Json& fork) {
   Histogram histogram;
   for (const Json& iteration : fork.Items()) {
     for (const Json& bin : iteration.Items()) {
-      const std::vector<Json>& pair = bin.Items();
+      const std::span<const Json> pair = bin.Items();
       if (pair.size() != 2 || !std::isfinite(pair[0].Number())) {
         throw bin.ErrorHere("a histogram's bin should be [VALUE, COUNT]");
       }
@@ -70,7 +71,7 @@ size_t ForksOf(const Json& figures) {
 }
 
 Metric ReadFork(std::string name, const Json& figures, size_t fork) {
-  Metric metric{.name = std::move(name), .unit = figures.At("scoreUnit").String()};
+  Metric metric{.name = std::move(name), .unit = figures.At("scoreUnit").Text()};
   if (fork < figures.Items("rawData").size()) {
     metric.samples = figures.Items("rawData")[fork].Numbers();
   } else if (fork < figures.Items("rawDataHistogram").size()) {
@@ -106,9 +107,9 @@ void AddSecondary(const Json& figures, size_t fork, MetricDefaults& defaults, Re
 }
 
 std::string TestOf(const Json& entry) {
-  std::vector<Label> parameters = {{"mode", entry.At("mode").String()}};
+  std::vector<Label> parameters = {{"mode", entry.At("mode").Text()}};
   for (const Json& value : entry.Members("params")) {
-    parameters.push_back({value.key(), value.Text()});
+    parameters.push_back({std::string(value.key()), value.Text()});
   }
   if (entry.Number("threads") > 1) parameters.push_back({"threads", entry.Text("threads")});
   return TestId(entry.At("benchmark").String(), parameters);
@@ -118,7 +119,7 @@ Labels LabelsOf(const Json& entry) {
   // The others hold paths and ports, which change from run to run.
   std::vector<std::string> tuning;
   for (const Json& argument : entry.Items("jvmArgs")) {
-    if (argument.String().starts_with("-X")) tuning.push_back(argument.String());
+    if (argument.String().starts_with("-X")) tuning.push_back(argument.Text());
   }
   return Labels({{"jmh_version", entry.Text("jmhVersion")},
                  {"jmh_jdk", entry.Text("jdkVersion")},

@@ -25,21 +25,22 @@ void AddMachine(const Json& machine, std::vector<Label>& labels) {
   labels.push_back({"pytest_cores", cpu->Text("count")});
 }
 
-void AddCommit(const Json& commit, std::vector<Label>& labels) {
+void AddCommit(const Json& commit, std::string_view file, Doubts& doubts,
+               std::vector<Label>& labels) {
   const std::string id = commit.Text("id");
   // Outside a repository it is a word such as "unversioned".
   if (id.empty() || id.find_first_not_of("0123456789abcdef") != id.npos) return;
   labels.push_back({"commit", id});
-  labels.push_back({"commit_time", TimeLabel(commit.Text("time"))});
+  labels.push_back({"commit_time", ToolTimeLabel(commit.Text("time"), file, doubts)});
   if (!commit.Text("branch").starts_with('(')) labels.push_back({"branch", commit.Text("branch")});
   if (commit.Text("dirty") == "true") labels.push_back({"dirty", "true"});
 }
 
-Labels LabelsOf(const Json& document) {
-  std::vector<Label> labels = {{"time", TimeLabel(document.Text("datetime"))},
+Labels LabelsOf(const Json& document, std::string_view file, Doubts& doubts) {
+  std::vector<Label> labels = {{"time", ToolTimeLabel(document.Text("datetime"), file, doubts)},
                                {"pytest_benchmark_version", document.Text("version")}};
   if (const Json* machine = document.Find("machine_info")) AddMachine(*machine, labels);
-  if (const Json* commit = document.Find("commit_info")) AddCommit(*commit, labels);
+  if (const Json* commit = document.Find("commit_info")) AddCommit(*commit, file, doubts, labels);
   return Labels(std::move(labels));
 }
 
@@ -57,16 +58,17 @@ Metric TimeOf(const Json& stats) {
 }
 
 Result ResultOf(const Json& entry, const Labels& labels, MetricDefaults& defaults) {
-  Result result{.test = entry.At("fullname").String(), .labels = labels};
+  Result result{.test = std::string(entry.At("fullname").String()), .labels = labels};
   if (result.test.empty()) throw entry.ErrorHere("a benchmark has no name");
   result.metrics.push_back(TimeOf(entry.At("stats")));
   RecordedFigures recorded("pytest_", defaults);
   if (entry.Has("group")) recorded.AddText("group", entry.Text("group"));
   for (const Json& extra : entry.Members("extra_info")) {
+    const std::string name(extra.key());
     if (extra.IsNumber()) {
-      recorded.AddCounter(extra.key() == "time" ? "time_counter" : extra.key(), extra.Number());
+      recorded.AddCounter(name == "time" ? "time_counter" : name, extra.Number());
     } else if (extra.IsScalar()) {
-      recorded.AddText(extra.key(), extra.Text());
+      recorded.AddText(name, extra.Text());
     }
   }
   recorded.MoveTo(result);
@@ -108,7 +110,7 @@ void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sin
   Labels labels;
   for (Json document; reader.Next(document);) {
     if (!document.Has("benchmarks")) continue;
-    labels = LabelsOf(document);
+    labels = LabelsOf(document, input.name(), sink.doubts());
     for (const Json& entry : document.Items("benchmarks")) {
       Result result = ResultOf(entry, labels, defaults);
       if (!junit.empty()) {
