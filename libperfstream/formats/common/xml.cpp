@@ -17,11 +17,20 @@ void DropTrailingText(std::string& text, std::string_view root) {
   }
 }
 
+// The encoding that <?xml ... encoding="NAME"?> names, if the input starts with that.
+std::string DeclaredEncoding(Input& input) {
+  const std::string start = DecodeText(input.Peek(512).substr(0, 512));
+  const std::string_view text = Trim(start);
+  pugi::xml_document prolog;
+  prolog.load_buffer(text.data(), text.size(), pugi::parse_declaration, pugi::encoding_utf8);
+  return prolog.child("xml").attribute("encoding").value();
+}
+
 }  // namespace
 
 XmlDocument::XmlDocument(Input& input, std::string_view root) : name_(input.name()) {
   const std::string opening = "<" + std::string(root);
-  LineReader lines(input);
+  LineReader lines(input, DeclaredEncoding(input));
   std::string scratch;
   bool decorated = false;
   for (std::string_view line; lines.Next(line);) {

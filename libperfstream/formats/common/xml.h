@@ -1,4 +1,7 @@
-// Other tools' XML, through pugixml. For the sources of this folder only.
+// Other tools' XML, through pugixml.
+//
+// The file goes through LineReader before pugixml sees it, because it may be cut out of a CI log,
+// with time stamps and other text around it, and because pugixml knows no code page but Latin-1.
 #pragma once
 
 #include <optional>
@@ -17,8 +20,8 @@ constexpr size_t kMaxXmlDepth = 100;
 // No entity is expanded but XML's own five, and no other file is read.
 class XmlDocument {
  public:
-  // Reads from the first element whose name starts with `root`, in any encoding that LineReader
-  // knows, skipping the text around it and a CI service's time stamps. Without one, it is empty.
+  // Reads from the first element whose name starts with `root`, in the encoding that the file
+  // declares, skipping the text around it and a CI service's time stamps. Without one, it is empty.
   XmlDocument(Input& input, std::string_view root);
 
   // Its children are the top-level elements: several, where files were concatenated.

@@ -144,8 +144,7 @@ struct Layout {
 };
 
 Layout LayoutOf(std::string_view start) {
-  Input sample = Input::FromBytes(std::string(start), "");
-  const std::string text = ReadText(sample);
+  const std::string text = DecodeText(start);
   std::vector<std::string> cells;
   for (const std::string_view line : Split(text, '\n')) {
     if (line.find("<glmark2>") != line.npos) return {Layout::kXml};
