@@ -1,27 +1,25 @@
 #include "base/text.h"
 #include "baseline/stored/baseline.h"
 #include "cli/command.h"
-#include "store/options.h"
+#include "cli_store/selecting_options.h"
+#include "store/open/open.h"
 
 using namespace perfstream;
 
 namespace {
 
-struct BaselineRequest {
-  std::optional<std::string> file;
-  std::optional<Policy> policy;
-  std::optional<Against> against;
-};
-
-int WriteBaseline(const std::string& db, const BaselineRequest& request, ResultWriter& out) {
-  BaselineChooser chooser(request.policy.value_or(Policy()),
-                          request.against.value_or(Against::kBase));
-  ResultReader in({request.file.value_or("-")});
+int WriteBaseline(const std::string& db, const std::string& file, StoredBaselines baselines,
+                  Doubts& doubts, ResultWriter& out) {
+  ResultReader in({file});
   in.OnTrouble(PrintMessage);
   for (Result result; in.Next(result);) {
-    result.IsError() ? out.Write(result) : chooser.AddCandidate(result);
+    result.IsError() ? out.Write(result) : baselines.AddCandidate(result);
   }
-  chooser.Choose(*OpenStore(db, IfAbsent::kEmpty), [&](const Result& found) { out.Write(found); });
+  if (const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kNull)) {
+    baselines.Read(*store, doubts, [&](const Result& found) { out.Write(found); });
+  } else {
+    doubts.Note(AbsenceOfStore(db));
+  }
   return in.outcome().broken ? kExitError : kExitFine;
 }
 
@@ -52,29 +50,34 @@ int main(int argc, char** argv) {
                               "  perfstream-changes",
                    .arguments = ""},
                   argc, argv);
-  std::string db;
   std::optional<int64_t> last;
   bool all_pushes = false;
-  BaselineRequest baseline;
-  AddDbOption(command, db);
+  std::optional<std::string> candidate_file;
+  Policy policy;
+  std::optional<Against> against;
   SelectingOptions selecting(command);
   command.Option("last", "N", last, "only the N latest commits of each machine");
   command.Flag("all-pushes", all_pushes, "with --label pr=N: not only the newest push");
-  command.Option("baseline-for", "FILE", baseline.file, "what to compare this stream with");
-  command.Option("policy", "FILE", baseline.policy, "with --baseline-for: the gate's policy");
-  command.Choice("against", "base|latest", baseline.against,
+  command.Option("baseline-for", "FILE", candidate_file, "what to compare this stream with");
+  command.Option("policy", "FILE", policy, "follow this policy's machines and repositories");
+  command.Choice("against", "base|latest", against,
                  "with --baseline-for: the merge base (default) or the latest run");
 
   return command.RunProducer([&](ResultWriter& out) {
-    if (baseline.file) {
-      if (selecting.empty() && !last && !all_pushes) return WriteBaseline(db, baseline, out);
-      throw Error("--baseline-for chooses the results itself; it takes --policy and --against");
+    const std::string db = StoreAddress(selecting.db());
+    if (candidate_file) {
+      if (!selecting.empty() || last || all_pushes) {
+        throw Error("--baseline-for chooses the results itself; it takes --policy and --against");
+      }
+      return WriteBaseline(db, *candidate_file, {policy, against.value_or(Against::kBase)},
+                           command.doubts(), out);
     }
-    if (baseline.policy || baseline.against)
-      throw Error("--policy and --against need --baseline-for");
+    if (against) throw Error("--against needs --baseline-for");
     if (last && *last < 1) throw Error("--last takes a number of commits, at least 1");
     using enum HistoryQuery::PullRequests;
     HistoryQuery query = selecting.Query();
+    query.machine = policy.machine;
+    query.repository = policy.repository;
     query.last = last.value_or(0);
     if (query.pull_requests == kOnly && !all_pushes) query.pull_requests = kNewestPush;
     if (query.pull_requests == kAlso && last) query.pull_requests = kNone;

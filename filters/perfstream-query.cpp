@@ -3,8 +3,8 @@
 #include "base/lines.h"
 #include "base/number.h"
 #include "cli/command.h"
-#include "store/options.h"
-#include "store/store.h"
+#include "render/sql_answer.h"
+#include "store/open/open.h"
 
 using namespace perfstream;
 
@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
   Format format = Format::kText;
   SqlLimits limits{
       .seconds = 60, .rows = 1'000'000, .bytes = size_t{1} << 30, .memory = size_t{1} << 30};
-  AddDbOption(command, db);
+  command.Option("db", "DB", db, "a file, postgresql:// or http:// URL (default $PERFSTREAM_DB)");
   command.Choice("format", "text|markdown|csv|json", format, "the output's form (default text)");
   command.Option("timeout", "SECONDS", limits.seconds, "give up after so long (default 60)");
 
@@ -52,10 +52,11 @@ int main(int argc, char** argv) {
     SqlAnswer answer = OpenStore(db, IfAbsent::kFail)->Query(sql, limits);
     if (answer.truncated) {
       throw Error("the answer has more rows than the limit of {}; add LIMIT or GROUP BY",
-                  answer.grid.rows.size());
+                  answer.rows.size());
     }
-    if (format == Format::kText || format == Format::kMarkdown) RoundForPeople(answer.grid);
-    StandardOutput().Write(RenderGrid(answer.grid, format, Screen::OfStandardOutput()));
+    Grid grid = GridOf(std::move(answer));
+    if (format == Format::kText || format == Format::kMarkdown) RoundForPeople(grid);
+    StandardOutput().Write(RenderGrid(grid, format, Screen::OfStandardOutput()));
     return kExitFine;
   });
 }

@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "store/options.h"
-#include "store/store.h"
+#include "store/open/open.h"
 
 using namespace perfstream;
 
@@ -12,11 +11,11 @@ int main(int argc, char** argv) {
                               "  perfstream-record --db perf.db | perfstream-table"},
                   argc, argv);
   std::string db;
-  AddDbOption(command, db);
+  command.Option("db", "DB", db, "a file, postgresql:// or http:// URL (default $PERFSTREAM_DB)");
   command.AddStatusOptions();
 
   return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
-    if (StoreName(db).empty()) throw Error("name the store with --db, or in $PERFSTREAM_DB");
+    db = StoreAddress(db);
     Upload upload;
     for (Result result; in.Next(result);) {
       upload.Add(result);
@@ -27,8 +26,8 @@ int main(int argc, char** argv) {
     // Only now, so that no connection lies idle while the benchmarks run.
     const Recorded recorded = OpenStore(db, IfAbsent::kCreate)->Record(upload);
     if (recorded.repeated > 0) {
-      Warn(fmt::format("{} of {} had been stored already", recorded.repeated,
-                       Count(upload.size(), "result")));
+      command.doubts().Note(fmt::format("{} of {} had been stored already", recorded.repeated,
+                                        Count(upload.size(), "result")));
     }
   });
 }

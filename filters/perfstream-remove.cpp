@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "store/options.h"
-#include "store/store.h"
+#include "cli_store/selecting_options.h"
+#include "store/open/open.h"
 
 using namespace perfstream;
 
@@ -11,23 +11,20 @@ int main(int argc, char** argv) {
                    .example = "perfstream-remove --db perf.db --label 'pr=*' --until 90d",
                    .arguments = ""},
                   argc, argv);
-  std::string db;
   bool dry_run = false;
-  AddDbOption(command, db);
   SelectingOptions selecting(command);
   command.Flag("dry-run", dry_run, "count the results, and leave them");
 
   return command.Run([&] {
     if (selecting.empty()) throw Error("say what to remove; see 'perfstream-remove --help'");
-    HistoryQuery query = selecting.Query();
+    const HistoryQuery query = selecting.Query();
     for (const Label& wanted : query.labels) {
       // An unset shell variable would select all that lack the label.
       if (wanted.value.empty()) throw Error("--label {}= has no value", wanted.key);
     }
-    const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
+    const std::unique_ptr<Store> store = OpenStore(selecting.db(), IfAbsent::kFail);
     uint64_t count = 0;
     if (dry_run) {
-      query.brief = true;
       store->Read(query, [&](const Result&) { ++count; });
     } else {
       count = store->Remove(query);

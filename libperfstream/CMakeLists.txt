@@ -6,11 +6,13 @@ set(PERFSTREAM_FOLDERS
     model
     policy ci
     formats/common formats/log formats/plain formats/tools formats/detect
+    store/common store/sql store/sqlite store/postgres store/remote store/open
     gate
     history
-    baseline/stream
+    baseline/stream baseline/stored
     render
-    report v1 cli store baseline/stored trace harness scenario web forge api
+    report v1 trace harness scenario web forge api
+    cli cli_store
     CACHE INTERNAL "")
 foreach(folder IN LISTS PERFSTREAM_FOLDERS)
   add_subdirectory(${folder})

@@ -1,1 +1,1 @@
-perfstream_library(render USES history baseline/stream json formats/plain)
+perfstream_library(render USES history baseline/stream json formats/plain store/common)

@@ -12,8 +12,8 @@
 #include "base/text.h"
 #include "http/client.h"
 #include "render/escape.h"
-#include "store/remote.h"
-#include "store/store.h"
+#include "store/common/store.h"
+#include "store/remote/remote.h"
 
 namespace perfstream::web {
 namespace {

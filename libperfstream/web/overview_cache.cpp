@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "store/store.h"
+#include "store/open/open.h"
 #include "web/page_data.h"
 
 namespace perfstream::web {

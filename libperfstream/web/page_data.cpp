@@ -224,9 +224,11 @@ class Graph {
 
 std::string OverviewJson(Store& store, const Policy& policy) {
   SeriesBuilder builder(policy);
-  store.Read(
-      {.pull_requests = HistoryQuery::PullRequests::kNone, .last = kOverviewCommits, .brief = true},
-      [&](const Result& result) { builder.Add(result); });
+  store.Read({.pull_requests = HistoryQuery::PullRequests::kNone,
+              .machine = policy.machine,
+              .repository = policy.repository,
+              .last = kOverviewCommits},
+             [&](const Result& result) { builder.Add(result); });
   Doubts doubts;
   const std::vector<Series> all = builder.Finish(doubts);
 

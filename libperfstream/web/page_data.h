@@ -5,7 +5,7 @@
 #include <string>
 
 #include "policy/policy.h"
-#include "store/store.h"
+#include "store/common/store.h"
 
 namespace perfstream::web {
 

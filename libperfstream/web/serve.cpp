@@ -10,8 +10,10 @@
 #include "base/text.h"
 #include "model/stream.h"
 #include "render/escape.h"
-#include "store/remote.h"
-#include "store/store.h"
+#include "render/sql_answer.h"
+#include "store/open/open.h"
+#include "store/remote/query_string.h"
+#include "store/remote/remote.h"
 #include "web/access.h"
 #include "web/assets.h"
 #include "web/overview_cache.h"
@@ -64,13 +66,13 @@ Response Asset(std::string_view name) {
   return {.type = types.at(name.substr(name.rfind('.'))), .body = std::string(bytes)};
 }
 
-std::string AnswerJson(const SqlAnswer& answer) {
+std::string AnswerJson(const Grid& grid, bool truncated) {
   std::vector<std::string> names;
-  for (const Column& column : answer.grid.columns) names.push_back(JsonString(column.title));
-  std::string json = fmt::format(R"({{"columns": [{}], "truncated": {}, "rows": [)",
-                                 Join(names, ", "), answer.truncated);
-  for (const std::vector<Cell>& row : answer.grid.rows) {
-    json += &row == answer.grid.rows.data() ? "\n[" : ",\n[";
+  for (const Column& column : grid.columns) names.push_back(JsonString(column.title));
+  std::string json =
+      fmt::format(R"({{"columns": [{}], "truncated": {}, "rows": [)", Join(names, ", "), truncated);
+  for (const std::vector<Cell>& row : grid.rows) {
+    json += &row == grid.rows.data() ? "\n[" : ",\n[";
     for (const Cell& cell : row) json += (&cell == row.data() ? "" : ", ") + CellJson(cell);
     json += ']';
   }
@@ -169,12 +171,14 @@ class Routes {
     }
     const std::lock_guard slot(querying_);
     const SqlLimits limits;
-    const SqlAnswer answer = Open()->Query(sql, limits);
-    if (format != "csv") return {.body = AnswerJson(answer)};
+    SqlAnswer answer = Open()->Query(sql, limits);
+    const bool truncated = answer.truncated;
+    const Grid grid = GridOf(std::move(answer));
+    if (format != "csv") return {.body = AnswerJson(grid, truncated)};
     // CSV has no way to say that it is incomplete.
-    if (answer.truncated) throw RequestError("the answer has more than {} rows", limits.rows);
+    if (truncated) throw RequestError("the answer has more than {} rows", limits.rows);
     return {.type = "text/csv; charset=utf-8",
-            .body = RenderGrid(answer.grid, Format::kCsv),
+            .body = RenderGrid(grid, Format::kCsv),
             .headers = {{"Content-Disposition", "attachment; filename=perfstream.csv"}}};
   }
 

@@ -5,7 +5,7 @@
 #include "formats/detect/recognize.h"
 #include "formats/plain/plain_json.h"
 #include "model/stream.h"
-#include "store/store.h"
+#include "store/common/store.h"
 
 namespace perfstream::web {
 namespace {

@@ -1,7 +1,7 @@
 // The body of an upload, as subunit or as the well-known JSON.
 #pragma once
 
-#include "store/upload.h"
+#include "store/common/upload.h"
 
 namespace perfstream::web {
 

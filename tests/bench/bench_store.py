@@ -1,6 +1,7 @@
 """Recording, checking and fetching, as the store grows.
 
 PERFSTREAM_BENCH_RESULTS lists the sizes; by default 100000,1000000,10000000, which takes 10 GB.
+PERFSTREAM_BENCH_SERIES lists the numbers of series for the memory of `check --db`.
 """
 
 import os
@@ -12,6 +13,7 @@ from measure import measure, scratch, show
 
 TESTS = 1000
 SIZES = os.environ.get("PERFSTREAM_BENCH_RESULTS", "100000,1000000,10000000")
+SERIES = os.environ.get("PERFSTREAM_BENCH_SERIES", "5000,50000")
 PEER = """
 CREATE TABLE results (test TEXT, value REAL, unit TEXT, commit_id TEXT, commit_depth INTEGER,
                       branch TEXT, host TEXT, time TEXT);
@@ -20,14 +22,14 @@ CREATE INDEX by_series ON results (test, host, commit_depth);
 """
 
 
-def write_rows(path: str, commits: range, branch: str) -> None:
+def write_rows(path: str, commits: range, branch: str, tests: int = TESTS) -> None:
     noise = random.Random(commits.start)
     with open(path, "w") as file:
         file.write("test,value,unit,commit,commit_depth,branch,host,time\n")
         for commit in commits:
             labels = f"{commit:040x},{commit},{branch},mac-1,2026-05-01T00:00:00Z"
             file.writelines(f"suite.test{test},{noise.gauss(100, 1):.4f},ms,{labels}\n"
-                            for test in range(TESTS))
+                            for test in range(tests))
 
 
 def run_size(size: int) -> list[object]:
@@ -47,7 +49,29 @@ def run_size(size: int) -> list[object]:
             measure("perfstream-record --db perf.db next").cpu]
 
 
+def memory_of_check(series: int) -> list[object]:
+    write_rows("rows.csv", range(100), "main", series)
+    write_rows("next.csv", range(100, 101), "topic", series)
+    subprocess.run("csv-to-subunit rows.csv | perfstream-record --db perf.db > /dev/null;"
+                   "csv-to-subunit next.csv > next", shell=True, check=True)
+    options = "--db perf.db --against latest"
+    history = measure(f"perfstream-history {options} --baseline-for next").megabytes
+    # A peak is that of the largest process, so here the gate gets the answer from a small stand-in.
+    subprocess.run(f"perfstream-history {options} --baseline-for next > answer; mkdir bin;"
+                   "cp \"$(command -v perfstream-check)\" bin", shell=True, check=True)
+    Path("bin/perfstream-history").write_text("#!/bin/sh\ncat > /dev/null\nexec cat answer\n")
+    Path("bin/perfstream-history").chmod(0o755)
+    gate = measure(f"PATH=$PWD/bin:$PATH perfstream-check {options} --exit-zero next").megabytes
+    return [series, history, gate, (history + gate) * 1024 / series]
+
+
 def main() -> None:
+    rows = []
+    for series in SERIES.split(","):
+        with scratch():
+            rows.append(memory_of_check(int(series)))
+    show("Peak memory of check --db, with 100 stored commits",
+         ["series", "history MB", "gate MB", "KB a series, together"], rows)
     rows = []
     for size in SIZES.split(","):
         with scratch():

@@ -31,8 +31,8 @@
 #include "process/scratch.h"
 #include "render/table.h"
 #include "scenario/plan.h"
-#include "store/history_query.h"
-#include "store/postgres_query.h"
+#include "store/postgres/query_scan.h"
+#include "store/remote/query_string.h"
 
 namespace perfstream {
 namespace {

@@ -1,8 +1,16 @@
-"""Making results, and putting them into $PERFSTREAM_DB."""
+"""Making results and commits, putting them into $PERFSTREAM_DB, and checking against it."""
 
 import json
 
 from support import results, sh
+
+GIT = "git -c user.name=test -c user.email=test@example.org"
+
+
+def commit(count=1):
+    """Adds commits to the current branch, and returns their ids, oldest first."""
+    sh(f"for n in $(seq {count}); do {GIT} commit -q --allow-empty -m $$.$n; done")
+    return sh(f"git rev-list --reverse -n {count} HEAD").out.split()
 
 
 def result(value, test="blur", unit="ms", status="success", run=None, **labels):
@@ -35,3 +43,31 @@ def query(sql):
 
 def count():
     return query("SELECT count(*) FROM results")[0][0]
+
+
+def on_main(*series, **labels):
+    """Records a value for each of commits c0, c1..., which are in no checkout."""
+    record(*(result(value, commit=f"c{i}", commit_depth=i, branch="main", **labels)
+             for i, value in enumerate(series) if value is not None))
+
+
+def of_pr(value, *arguments, **labels):
+    return result(value, *arguments, **{"commit": "merge", "pr": 7, **labels})
+
+
+def verdicts(done):
+    return {one["test"]: one["metrics"][0]["verdict"] for one in results(done.stream)
+            if one.get("metrics")}
+
+
+def check(*made, status=0, options="", before=""):
+    return verdicts(sh(f"{before} perfstream-check {options}", stream(*made), status=status))
+
+
+def base_of(*made, **how):
+    return check(*made, **how)["blur"]["baseline_labels"].get("commit")
+
+
+def offered(role, *made, options=""):
+    found = results(sh(f"perfstream-history --baseline-for - {options}", stream(*made)).stream)
+    return [one["metrics"][0]["samples"][0] for one in found if one["role"] == role]

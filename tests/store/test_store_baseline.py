@@ -6,17 +6,11 @@ from pathlib import Path
 import pytest
 
 from postgres import db, postgres  # noqa: F401
-from store_support import history, record, result, stream
+from store_support import (GIT, base_of, check, commit, history, of_pr, offered, on_main, record,
+                           result, stream, verdicts)
 from support import results, sh
 
 pytestmark = pytest.mark.usefixtures("db")
-GIT = "git -c user.name=test -c user.email=test@example.org"
-
-
-def commit(count=1):
-    """Adds commits to the current branch, and returns their ids, oldest first."""
-    sh(f"for n in $(seq {count}); do {GIT} commit -q --allow-empty -m $$.$n; done")
-    return sh(f"git rev-list --reverse -n {count} HEAD").out.split()
 
 
 @pytest.fixture
@@ -24,34 +18,6 @@ def main():
     """Five commits, of which nothing has been measured."""
     sh("git init -q -b main")
     return commit(5)
-
-
-def on_main(*series, **labels):
-    """Records a value for each of commits c0, c1..., which are in no checkout."""
-    record(*(result(value, commit=f"c{i}", commit_depth=i, branch="main", **labels)
-             for i, value in enumerate(series) if value is not None))
-
-
-def of_pr(value, *arguments, **labels):
-    return result(value, *arguments, **{"commit": "merge", "pr": 7, **labels})
-
-
-def verdicts(done):
-    return {one["test"]: one["metrics"][0]["verdict"] for one in results(done.stream)
-            if one.get("metrics")}
-
-
-def check(*made, status=0, options="", before=""):
-    return verdicts(sh(f"{before} perfstream-check {options}", stream(*made), status=status))
-
-
-def base_of(*made, **how):
-    return check(*made, **how)["blur"]["baseline_labels"].get("commit")
-
-
-def offered(role, *made, options=""):
-    found = results(sh(f"perfstream-history --baseline-for - {options}", stream(*made)).stream)
-    return [one["metrics"][0]["samples"][0] for one in found if one["role"] == role]
 
 
 def noisy(level, count, seed=1, noise=0.01):
@@ -64,7 +30,7 @@ def test_merge_base_else_nearest_measured_ancestor_else_latest_on_request(main):
     sh(f"git checkout -q -b topic {main[3]}")
     run = result(10, commit=commit()[0], branch="topic")
     assert base_of(run) == main[1]
-    assert main[1][:7] in check(run)["blur"]["reason"]
+    assert main[1][:7] in sh("perfstream-check | perfstream-table", stream(run)).out
     record(result(10, commit=main[3], branch="main"))
     assert base_of(run) == main[3]
     record(result(10, commit=commit()[0], branch="topic"))
@@ -146,6 +112,41 @@ def test_without_a_checkout_the_named_base_counts_and_later_commits_do_not():
     assert base_of(result(10, commit="c2", commit_depth=2, branch="main")) == "c1"
 
 
+@pytest.mark.parametrize("time", ["2026-05-04", "2026-06-01"], ids=["first-run", "run-again"])
+def test_later_commits_are_no_baseline_where_only_times_tell(time):
+    record(*(result(10, commit=f"c{day}", branch="main", time=f"2026-05-0{day}")
+             for day in range(1, 7)))
+    assert base_of(result(10, commit="c4", branch="main", time=time)) == "c3"
+
+
+def test_commit_far_behind_the_latest_still_finds_its_parent():
+    on_main(*[10] * 130)
+    assert base_of(result(10, commit="c5", commit_depth=5, branch="main")) == "c4"
+
+
+@pytest.mark.parametrize("statistic, value", [("median", 2), ("max", 90), ("mean", 19.2)])
+def test_results_of_one_run_are_pooled_under_the_statistic(statistic, value):
+    for depth in range(2):
+        made = [result(0, run=f"r{depth}", commit=f"c{depth}", commit_depth=depth, branch="main")
+                for _ in range(2)]
+        made[0]["metrics"][0]["samples"] = [1, 1, 2, 2]
+        made[1]["metrics"][0].update(samples=[0.09], unit="s")
+        record(*made)
+    Path("policy").write_text(f'statistic = "{statistic}"\n')
+    assert offered("history", of_pr(1), options="--policy policy") == [pytest.approx(value)]
+
+
+def test_stored_history_follows_a_changed_id():
+    on_main(10, 10.1)
+    run = of_pr(20, "fast::blur") | {"former_test": "blur"}
+    assert offered("history", run) == [10]
+    assert {test: one["finding"] for test, one in check(run, status=1).items()} == {
+        "fast::blur": "regressed"}
+    # Two tests shared the id, so its history is a mixture.
+    twin = of_pr(1, "slow::blur") | {"former_test": "blur"}
+    assert offered("history", run, twin) == []
+
+
 def test_broken_and_uncommitted_measurements_are_no_baseline():
     on_main(10)
     on_main(None, 1, status="fail")
@@ -180,7 +181,7 @@ def test_machine_configuration_renames_and_statistic_follow_the_policy():
     on_main(20, 20, 20, llvm=20, pool="a")
     assert base_of(of_pr(10, llvm=19, pool="a")) == "c1"
     assert offered("history", of_pr(20, llvm=20, pool="a")) == [20, 20]
-    assert "llvm" in check(of_pr(20, llvm=21, pool="a"))["blur"]["reason"]
+    assert check(of_pr(20, llvm=21, pool="a"))["blur"]["baseline_labels"]["llvm"] == "20"
     Path("policy").write_text('match = ["pool"]\nstatistic = "max"\n'
                               '[[renamed]]\nfrom = "blur"\nto = "gauss"\n')
     verdict = check(of_pr(15, "gauss", llvm=19, pool="a", host="new"), options="--policy policy",

@@ -267,6 +267,15 @@ def test_pull_request_gives_its_newest_push():
 
 
 @on_both
+def test_force_push_back_and_a_late_shard_are_told_apart():
+    for head, test in [(1, "blur"), (2, "blur"), (1, "resize")]:
+        record(result(head, test, pr=7, commit=f"h{head}"))
+    assert values("--label pr=7") == [2]
+    record(result(1, pr=7, commit="h1"))
+    assert values("--label pr=7") == [1, 1, 1]
+
+
+@on_both
 def test_removing_a_run_takes_its_repetitions():
     record(*(result(n, run=run) for n, run in enumerate(["ab", "ab.0", "ab.1", "abc", "abc.0"])))
     assert sh("perfstream-remove --run ab --dry-run").out == "would remove 3 results\n"

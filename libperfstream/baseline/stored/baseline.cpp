@@ -1,11 +1,15 @@
 #include "baseline/stored/baseline.h"
 
 #include <algorithm>
+#include <deque>
+#include <numeric>
 #include <span>
+#include <tuple>
+#include <utility>
 
 #include "base/clock.h"
-#include "base/summary.h"
 #include "history/window.h"
+#include "model/configuration.h"
 #include "model/parts.h"
 #include "model/units.h"
 
@@ -15,280 +19,286 @@ namespace {
 // A configuration that has lain idle for longer no longer says which tests there are.
 constexpr size_t kIdleCommits = 20;
 
-// The runs of one series at one place, in one configuration.
-struct Sample {
-  uint32_t place;
-  uint32_t track;
-  uint32_t quantity;
-  bool accepted;
-  std::vector<double> runs;
-};
-using Timeline = std::vector<Sample>;  // oldest first
+using Timeline = std::vector<CommitValue>;  // of one series, oldest first
+using Values = std::vector<const CommitValue*>;
 
-// Works on one candidate's past.
-class Chooser {
+// Works on one candidate's history.
+class BaselineSelection {
  public:
-  Chooser(const Candidate& candidate, const Policy& policy, Past past)
-      : candidate_(candidate),
-        policy_(policy),
-        past_(std::move(past)),
-        tracks_(past_.tracks.size()) {
-    for (const auto& [configuration, tests] : candidate.metrics) {
-      for (const auto& [test, metrics] : tests) candidate_tests_.insert(test);
-    }
+  BaselineSelection(const Candidate& candidate, const Policy& policy, StoredHistory history)
+      : candidate_(candidate), policy_(policy), history_(std::move(history)) {
     std::vector<Timeline*> timeline_of;
-    for (uint32_t quantity = 0; quantity < past_.quantities.size(); ++quantity) {
-      const auto& [test, metric, unit] = past_.quantities[quantity];
-      names_.push_back(policy.CurrentName(test));
-      timeline_of.push_back(&timelines_[{names_.back(), metric}]);
+    timeline_of.reserve(history_.metrics.size());
+    for (const StoredMetric& metric : history_.metrics) {
+      timeline_of.push_back(&timelines_[metric.series]);
     }
-    for (uint32_t track = 0; track < tracks_.size(); ++track) {
-      tracks_[track].configuration = Labels::FromBytes(std::get<1>(past_.tracks[track]));
-    }
-    for (uint32_t place = 0; place < past_.places.size(); ++place) {
-      for (const Past::Reading& reading : past_.places[place].readings) {
-        Add(place, reading, *timeline_of[reading.quantity]);
+    for (uint32_t commit = 0; commit < history_.commits.size(); ++commit) {
+      for (CommitValue value : std::exchange(history_.commits[commit].values, {})) {
+        value.commit = commit;
+        timeline_of[value.metric]->push_back(value);
       }
     }
+    for (const auto& [series, configurations] : candidate.series) SelectFor(series, configurations);
+    SelectExpectedTests();
   }
 
-  void Choose(Store& store, const ResultVisitor& visit) {
-    for (const auto& [bytes, tests] : candidate_.metrics) {
-      const Labels configuration = Labels::FromBytes(bytes);
-      for (const auto& [test, metrics] : tests) {
-        for (const std::string& metric : metrics) ChooseFor({test, metric}, configuration);
+  // Under the baseline's configuration, by which the gate finds them.
+  void WriteEarlier(const ResultVisitor& visit) {
+    for (auto& [when, values] : earlier_) {
+      const StoredCommit& commit = history_.commits[when.first];
+      const bool dated = commit.labels.Get(label::kCommit).empty();
+      std::ranges::stable_sort(values, {}, &EarlierEntry::setup);
+      Result result{.role = when.second};
+      for (size_t i = 0; i < values.size(); ++i) {
+        const auto& [value, setup, metric] = values[i];
+        if (i == 0 || values[i - 1].setup != setup) {
+          result.labels = history_.setups[setup].configuration.With(
+              dated ? label::kTime : label::kCommit, commit.name);
+        }
+        const auto& [series, unit] = history_.metrics[metric];
+        result.test = series.first;
+        result.metrics.push_back(MakeMetric(series.second, unit, {value}));
+        const bool goes_on = i + 1 < values.size() && values[i + 1].setup == setup &&
+                             history_.metrics[values[i + 1].metric].series.first == result.test;
+        if (goes_on) continue;
+        visit(result);
+        result.metrics.clear();
       }
-    }
-    for (const auto& [suite, configuration] : candidate_.tracks) {
-      Expect(NearestTrack(suite, Labels::FromBytes(configuration)));
-    }
-    for (const auto& [key, result] : earlier_) visit(result);
-    ReadBaselines(store, visit);
-  }
-
- private:
-  using SeriesName = std::pair<std::string, std::string>;  // test and metric
-  struct Track {
-    Labels configuration;
-    std::optional<uint32_t> latest;  // place
-    std::set<uint32_t> runs;         // there
-    bool has_candidates_tests = false;
-  };
-
-  void Add(uint32_t place, const Past::Reading& reading, Timeline& timeline) {
-    Track& track = tracks_[reading.track];
-    if (track.latest != place) track.runs.clear();
-    track.latest = place;
-    track.runs.insert(reading.run);
-    track.has_candidates_tests =
-        track.has_candidates_tests || candidate_tests_.contains(names_[reading.quantity]);
-    for (auto same = timeline.rbegin(); same != timeline.rend() && same->place == place; ++same) {
-      if (same->track != reading.track || same->quantity != reading.quantity) continue;
-      same->accepted = same->accepted || reading.accepted;
-      return same->runs.push_back(reading.value);
-    }
-    timeline.push_back({place, reading.track, reading.quantity, reading.accepted, {reading.value}});
-  }
-
-  const Labels& ConfigurationOf(const Sample& sample) const {
-    return tracks_[sample.track].configuration;
-  }
-  const std::string& SuiteOf(uint32_t track) const { return std::get<0>(past_.tracks[track]); }
-
-  // The nearest in configuration among those allowed, and of those the newest.
-  template <typename Allowed>
-  const Sample* Nearest(std::span<const Sample> samples, const Labels& wanted,
-                        Allowed allowed) const {
-    const Sample* best = nullptr;
-    size_t least = SIZE_MAX;
-    for (auto sample = samples.rbegin(); sample != samples.rend() && least > 0; ++sample) {
-      if ((best && sample->track == best->track) || !allowed(*sample)) continue;
-      const size_t distance = DifferingKeys(ConfigurationOf(*sample), wanted).size();
-      if (distance < least) std::tie(best, least) = std::tuple(&*sample, distance);
-    }
-    return best;
-  }
-
-  // Back from the baseline, in its configuration and then in those that it replaced. One that was
-  // measured beside it is another series.
-  std::vector<const Sample*> Lineage(const Timeline& timeline, const Sample& baseline) const {
-    std::map<std::string_view, uint32_t> last_places;
-    for (const Sample& sample : timeline)
-      last_places[ConfigurationOf(sample).bytes()] = sample.place;
-    std::vector<const Sample*> lineage;
-    for (const Sample* next = &baseline; next;) {
-      lineage.push_back(next);
-      const uint32_t place = next->place;
-      const Labels& configuration = ConfigurationOf(*next);
-      const std::span<const Sample> before(
-          timeline.begin(), std::ranges::lower_bound(timeline, place, {}, &Sample::place));
-      next = Nearest(before, configuration, [&](const Sample& sample) {
-        const Labels& other = ConfigurationOf(sample);
-        return other == configuration || last_places[other.bytes()] < place;
-      });
-    }
-    return lineage;
-  }
-
-  void ChooseFor(const SeriesName& series, const Labels& configuration) {
-    const auto timeline = timelines_.find(series);
-    if (timeline == timelines_.end()) return;
-    const Sample* baseline = Nearest(timeline->second, configuration, [](auto&) { return true; });
-    if (!baseline || !Keep(*baseline)) return;
-
-    std::vector<uint32_t> places;
-    std::vector<EarlierValue> values;
-    const Sample* newer = nullptr;
-    for (const Sample* sample : Lineage(timeline->second, *baseline)) {
-      const auto factor = ConversionFactor(std::get<2>(past_.quantities[sample->quantity]),
-                                           std::get<2>(past_.quantities[baseline->quantity]));
-      if (!factor) break;
-      if (newer) values.back().reconfigured = ConfigurationOf(*newer) != ConfigurationOf(*sample);
-      places.push_back(sample->place);
-      values.push_back({Median(sample->runs) * *factor, sample->accepted});
-      newer = sample;
-    }
-    std::ranges::reverse(places);
-    std::ranges::reverse(values);
-    const Limits limits = policy_.LimitsFor(series.first, series.second, configuration);
-    const HistoryWindow window = ChooseWindow(values, limits.fail / 100);
-    for (size_t i = window.reference_begin; i < window.reference_end; ++i) {
-      AddEarlier(*baseline, Role::kReference, places[i], values[i].value);
-    }
-    for (size_t i = window.history_begin; i + 1 < values.size(); ++i) {
-      AddEarlier(*baseline, Role::kHistory, places[i], values[i].value);
-    }
-  }
-
-  // Under the baseline's name and configuration, by which the gate finds it.
-  void AddEarlier(const Sample& baseline, Role role, uint32_t place, double value) {
-    const auto& [test, metric, unit] = past_.quantities[baseline.quantity];
-    Labels& labels = labels_[{baseline.track, place}];
-    if (labels.empty()) {
-      const Past::Place& then = past_.places[place];
-      const bool dated = then.labels.Get(label::kCommit).empty();
-      labels = ConfigurationOf(baseline).With(dated ? label::kTime : label::kCommit, then.name);
-    }
-    Result& result = earlier_[{place, role, baseline.track, names_[baseline.quantity]}];
-    if (result.test.empty()) result = {.test = test, .labels = labels, .role = role};
-    result.metrics.push_back(MakeMetric(metric, unit, {value}));
-  }
-
-  bool Keep(const Sample& sample) {
-    const auto& [test, metric, unit] = past_.quantities[sample.quantity];
-    const std::string& place = past_.places[sample.place].name;
-    kept_places_.insert(place);
-    return kept_.emplace(place, ConfigurationOf(sample).bytes(), test, metric).second;
-  }
-
-  uint32_t NearestTrack(const std::string& suite, const Labels& configuration) const {
-    const auto remoteness = [&](uint32_t track) {
-      const Track& own = tracks_[track];
-      return std::tuple(!own.latest, SuiteOf(track) != suite,
-                        DifferingKeys(own.configuration, configuration).size(),
-                        past_.places.size() - own.latest.value_or(0));
-    };
-    uint32_t best = 0;
-    for (uint32_t track = 1; track < tracks_.size(); ++track) {
-      if (remoteness(track) < remoteness(best)) best = track;
-    }
-    return best;
-  }
-
-  // Whether a track was part of the same job as `own`: its tests only have labels of their own.
-  bool GoesWith(const Track& track, const Track& own) const {
-    return &track == &own ||
-           (!track.has_candidates_tests && track.latest == own.latest &&
-            std::ranges::any_of(track.runs, [&](uint32_t run) { return own.runs.contains(run); }));
-  }
-
-  // Adds what the track last measured and the candidate lacks, for the gate to find missing.
-  void Expect(uint32_t track) {
-    const Track& own = tracks_[track];
-    if (!own.latest || !expected_.insert(track).second) return;
-    uint32_t newest = *own.latest;
-    for (uint32_t other = 0; other < tracks_.size(); ++other) {
-      if (SuiteOf(other) != SuiteOf(track)) continue;
-      newest = std::max(newest, tracks_[other].latest.value_or(0));
-    }
-    const bool idle = newest > *own.latest + kIdleCommits;
-    for (const auto& [series, timeline] : timelines_) {
-      const auto last = std::find_if(timeline.rbegin(), timeline.rend(), [&](const Sample& sample) {
-        return GoesWith(tracks_[sample.track], own);
-      });
-      if (last == timeline.rend() || (idle && timeline.back().place < newest)) continue;
-      const std::string& test = std::get<0>(past_.quantities[last->quantity]);
-      const bool only_broken = past_.places[*own.latest].broken_tests.contains(test) &&
-                               !candidate_tests_.contains(series.first);
-      if (last->place == own.latest || only_broken) Keep(*last);
     }
   }
 
   // In full, with their samples and verdicts.
-  void ReadBaselines(Store& store, const ResultVisitor& visit) const {
-    if (kept_places_.empty()) return;
-    HistoryQuery query = past_.source;
-    if (query.commit == HistoryQuery::Commit::kWith) {
-      query.commits.assign(kept_places_.begin(), kept_places_.end());
-    } else {
-      for (const std::string& place : kept_places_) {
-        const double time = ParseTime(place).value_or(0);
+  void WriteBaselines(Store& store, const ResultVisitor& visit) const {
+    if (baseline_commits_.empty()) return;
+    HistoryQuery query = history_.source;
+    for (const std::string_view name : baseline_commits_) {
+      if (query.commit == HistoryQuery::Commit::kWith) {
+        query.commits.emplace_back(name);
+      } else {
+        const double time = ParseTime(name).value_or(0);
         query.since = std::min(query.since.value_or(time), time);
       }
     }
-    std::map<std::string, Labels, std::less<>> code;
-    store.Read(query, [&](const Result& stored) {
-      if (stored.status != Status::kSuccess || !stored.IsTest() || candidate_.Holds(stored)) return;
-      const Labels configuration = stored.labels.Configuration();
-      const std::string place(PlaceOf(stored.labels));
-      Result result = stored;
+    const std::string repository = policy_.repository.Of(candidate_.labels);
+    std::map<std::string, Labels> code;
+    std::optional<Labels> stored_labels;
+    Labels labels;
+    bool borrowed = false;
+    store.Read(query, [&](Result result) {
+      if (result.status != Status::kSuccess || !result.IsTest() || candidate_.Holds(result)) return;
+      if (result.labels != stored_labels) {
+        stored_labels = result.labels;
+        borrowed = policy_.repository.Of(result.labels) != repository;
+        // Runs of one commit are one baseline, whichever branch they were measured on.
+        labels = candidate_.InOwnRepository(result.labels);
+        const std::string key = std::string(PlaceOf(labels)).append(labels.Configuration().bytes());
+        labels =
+            code.try_emplace(key, labels.WithoutRun()).first->second.With(labels.OfRun().all());
+      }
+      result.test = candidate_.CurrentName(result.test, policy_);
       std::erase_if(result.metrics, [&](const Metric& metric) {
-        return !kept_.contains(
-            {place, std::string(configuration.bytes()), stored.test, metric.name});
+        return !baselines_.contains(
+            {result.test, metric.name, PlaceOf(labels), labels.Configuration().bytes(), borrowed});
       });
       if (result.metrics.empty()) return;
-      // Runs of one commit are one baseline, whichever branch they were measured on.
-      const Labels& first =
-          code.try_emplace(place + std::string(configuration.bytes()), stored.labels.WithoutRun())
-              .first->second;
-      if (first != stored.labels.WithoutRun())
-        result.labels = first.With(stored.labels.OfRun().all());
+      result.labels = labels;
       result.role = Role::kBaseline;
       result.envelope.attachments.clear();
       visit(result);
     });
   }
 
+ private:
+  struct EarlierEntry {
+    double value;
+    uint32_t setup;  // the baseline's
+    uint32_t metric;
+  };
+
+  const Labels& ConfigurationOf(const CommitValue& value) const {
+    return history_.setups[value.setup].configuration;
+  }
+
+  // An index into `setups`, which are oldest first. Most series ask about the same ones.
+  size_t Nearest(std::span<const uint32_t> setups, const Labels& wanted) {
+    if (setups.size() == 1) return 0;
+    std::optional<ConfigurationIndex>& index = indexes_[{setups.begin(), setups.end()}];
+    if (!index) {
+      std::vector<Labels> known;
+      known.reserve(setups.size());
+      for (const uint32_t setup : setups) known.push_back(history_.setups[setup].configuration);
+      index.emplace(known);
+    }
+    return index->Nearest(wanted);
+  }
+
+  // The values of each configuration, newest first, and one for each commit. The configurations are
+  // in the order of their last measurements.
+  std::vector<Values> ByConfiguration(const Timeline& timeline) const {
+    std::vector<Values> parts;
+    std::map<std::string_view, size_t> indices;
+    for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
+      const auto [entry, added] =
+          indices.try_emplace(ConfigurationOf(*value).bytes(), parts.size());
+      Values& part = added ? parts.emplace_back() : parts[entry->second];
+      if (added || part.back()->commit != value->commit) part.push_back(&*value);
+    }
+    std::ranges::reverse(parts);
+    return parts;
+  }
+
+  void SelectFor(const SeriesName& series, const ConfigurationSet& configurations) {
+    const auto timeline = timelines_.find(series);
+    if (timeline == timelines_.end() || timeline->second.empty()) return;
+    const std::vector<Values> parts = ByConfiguration(timeline->second);
+    std::vector<uint32_t> setups(parts.size());
+    std::ranges::transform(parts, setups.begin(),
+                           [](const Values& part) { return part[0]->setup; });
+    for (const auto& [bytes, wanted] : configurations) {
+      // Back from the baseline, in its configuration and then in those that it replaced. One that
+      // was measured beside it is another series.
+      Values lineage = parts[Nearest(setups, wanted)];
+      if (!KeepAsBaseline(*lineage[0])) continue;
+      while (lineage.size() < kWindowCommits) {
+        const auto ended = std::ranges::lower_bound(
+            parts, lineage.back()->commit, {}, [](const Values& part) { return part[0]->commit; });
+        if (ended == parts.begin()) break;
+        const Values& replaced = parts[Nearest(std::span(setups).first(ended - parts.begin()),
+                                               ConfigurationOf(*lineage.back()))];
+        lineage.insert(lineage.end(), replaced.begin(), replaced.end());
+      }
+      SelectEarlier(std::move(lineage), candidate_.LimitsFor(series, wanted, policy_));
+    }
+  }
+
+  // The lineage is newest first, and begins with the baseline.
+  void SelectEarlier(Values lineage, const Limits& limits) {
+    const CommitValue& baseline = *lineage[0];
+    // It ends at a unit that does not convert.
+    const auto other = [&](const CommitValue* value) { return value->metric != baseline.metric; };
+    lineage.erase(std::ranges::find_if(lineage, other), lineage.end());
+    lineage.resize(std::min(lineage.size(), kWindowCommits));
+    std::ranges::reverse(lineage);
+    std::vector<EarlierValue> values(lineage.size());
+    for (size_t i = 0; i < lineage.size(); ++i) {
+      values[i] = {lineage[i]->value, lineage[i]->accepted != 0,
+                   i > 0 && ConfigurationOf(*lineage[i]) != ConfigurationOf(*lineage[i - 1])};
+    }
+    const auto add = [&](Role role, size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) {
+        earlier_[{lineage[i]->commit, role}].push_back(
+            {values[i].value, baseline.setup, baseline.metric});
+      }
+    };
+    const HistoryWindow window = ChooseWindow(values, limits.fail / 100);
+    add(Role::kReference, window.reference_begin, window.reference_end);
+    add(Role::kHistory, window.history_begin, values.size() - 1);
+  }
+
+  // False if it is one already.
+  bool KeepAsBaseline(const CommitValue& value) {
+    const auto& [test, metric] = history_.metrics[value.metric].series;
+    const std::string& commit = history_.commits[value.commit].name;
+    baseline_commits_.insert(commit);
+    return baselines_
+        .emplace(test, metric, commit, ConfigurationOf(value).bytes(), value.borrowed != 0)
+        .second;
+  }
+
+  // What a setup measured at the last commit that it ran on.
+  struct LastUse {
+    std::optional<uint32_t> commit;
+    std::set<uint32_t> runs;
+    bool has_candidates_tests = false;  // at any commit
+    bool expected = false;              // The candidate should have those tests too.
+  };
+
+  std::vector<LastUse> LastUses() const {
+    std::vector<LastUse> uses(history_.setups.size());
+    for (const auto& [series, timeline] : timelines_) {
+      const bool in_candidate = candidate_.tests.contains(series.first);
+      for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
+        LastUse& use = uses[value->setup];
+        use.has_candidates_tests = use.has_candidates_tests || in_candidate;
+        if (value->commit < use.commit) continue;
+        if (std::exchange(use.commit, value->commit) != value->commit) use.runs.clear();
+        use.runs.insert(value->run_hash);
+      }
+    }
+    return uses;
+  }
+
+  // Adds what the candidate's setups last measured and it lacks, for the gate to find missing.
+  void SelectExpectedTests() {
+    std::vector<LastUse> uses = LastUses();
+    std::vector<uint32_t> used(uses.size());
+    std::iota(used.begin(), used.end(), 0);
+    std::erase_if(used, [&](uint32_t setup) { return !uses[setup].commit; });
+    std::ranges::stable_sort(used, {}, [&](uint32_t setup) { return uses[setup].commit; });
+    std::map<std::string_view, std::vector<uint32_t>> by_suite;
+    for (const uint32_t setup : used) by_suite[history_.setups[setup].suite].push_back(setup);
+
+    std::set<std::pair<std::optional<uint32_t>, uint32_t>> expected_runs;
+    for (const auto& [suite, configurations] : candidate_.suites) {
+      const std::vector<uint32_t>& setups = by_suite.contains(suite) ? by_suite[suite] : used;
+      for (const auto& [bytes, wanted] : configurations) {
+        LastUse& use = uses[setups[Nearest(setups, wanted)]];
+        use.expected = true;
+        for (const uint32_t run : use.runs) expected_runs.emplace(use.commit, run);
+      }
+    }
+    // A test with labels of its own has a setup of its own, but shares its run with the others.
+    for (LastUse& use : uses) {
+      const auto shared = [&](uint32_t run) { return expected_runs.contains({use.commit, run}); };
+      if (!use.has_candidates_tests && std::ranges::any_of(use.runs, shared)) use.expected = true;
+    }
+
+    for (const auto& [series, timeline] : timelines_) {
+      std::set<uint32_t> seen;
+      for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
+        if (!uses[value->setup].expected || !seen.insert(value->setup).second) continue;
+        const uint32_t last = uses[value->setup].commit.value_or(0);
+        const uint32_t newest =
+            uses[by_suite[history_.setups[value->setup].suite].back()].commit.value_or(0);
+        if (newest > last + kIdleCommits && timeline.back().commit < newest) continue;
+        const bool only_broken = history_.commits[last].broken_tests.contains(series.first) &&
+                                 !candidate_.tests.contains(series.first);
+        if (value->commit == last || only_broken) KeepAsBaseline(*value);
+      }
+    }
+  }
+
   const Candidate& candidate_;
   const Policy& policy_;
-  Past past_;
-  std::vector<Track> tracks_;
-  std::vector<std::string> names_;  // of each quantity's test, today
-  std::set<std::string_view> candidate_tests_;
+  StoredHistory history_;
   std::map<SeriesName, Timeline> timelines_;
-  std::set<uint32_t> expected_;
+  std::map<std::vector<uint32_t>, std::optional<ConfigurationIndex>> indexes_;
 
-  // What has been chosen.
-  std::set<std::tuple<std::string, std::string, std::string, std::string>> kept_;
-  std::set<std::string> kept_places_;
-  std::map<std::tuple<uint32_t, Role, uint32_t, std::string>, Result> earlier_;
-  std::map<std::pair<uint32_t, uint32_t>, Labels> labels_;
+  // What has been selected. A baseline is a test, metric, commit, configuration and `borrowed`.
+  using Text = std::string_view;
+  std::set<std::tuple<Text, Text, Text, Text, bool>> baselines_;
+  std::set<Text> baseline_commits_;
+  std::map<std::pair<uint32_t, Role>, std::deque<EarlierEntry>> earlier_;  // by commit
 };
 
 }  // namespace
 
-void BaselineChooser::AddCandidate(const Result& result) {
+void StoredBaselines::AddCandidate(const Result& result) {
   if (!result.IsTest() || result.status == Status::kMissing) return;
-  std::string key(policy_.machine.Of(result.labels).bytes());
+  std::string key = policy_.repository.Of(result.labels);
+  key.append(1, '\0').append(policy_.machine.Of(result.labels).bytes());
   key.append(1, '\0').append(result.labels.Filtered(label::IsOfCode).bytes());
   Candidate& candidate = candidates_[key];
   ForEachPart(result, [&](const Result& part) { candidate.Add(part); });
 }
 
-void BaselineChooser::Choose(Store& store, const ResultVisitor& visit) const {
+void StoredBaselines::Read(Store& store, Doubts& doubts, const ResultVisitor& visit) const {
   for (const auto& [key, candidate] : candidates_) {
-    Past past = LoadPast(store, candidate, policy_, against_);
-    if (!past.places.empty()) Chooser(candidate, policy_, std::move(past)).Choose(store, visit);
+    StoredHistory history = FindEarlierCommits(store, candidate, policy_, against_, doubts);
+    if (history.commits.empty()) continue;
+    BaselineSelection selection(candidate, policy_, std::move(history));
+    selection.WriteEarlier(visit);
+    selection.WriteBaselines(store, visit);
   }
 }
 

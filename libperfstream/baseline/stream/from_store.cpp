@@ -34,6 +34,7 @@ std::vector<Doubt> AddStoredBaseline(const std::vector<Result>& run, const Store
                .output = Redirect::Pipe()});
   ResultReader in(child.TakeOutput());
   in.AllowEmpty();
+  baseline.TakeNamesAsCurrent();
   std::vector<Doubt> doubts;
   for (Result result; in.Next(result);) {
     baseline.Add(result);

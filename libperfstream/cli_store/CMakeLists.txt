@@ -1,0 +1,1 @@
+perfstream_library(cli_store USES cli store/common)

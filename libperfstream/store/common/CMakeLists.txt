@@ -1,0 +1,1 @@
+perfstream_library(store/common USES model process)

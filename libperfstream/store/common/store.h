@@ -1,0 +1,74 @@
+// Every result ever recorded: in SQLite, in PostgreSQL or behind perfstream-serve.
+// See perfstream-store(5).
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "model/result.h"
+#include "store/common/history_query.h"
+#include "store/common/upload.h"
+
+namespace perfstream {
+
+struct Recorded {
+  uint64_t stored = 0;
+  uint64_t repeated = 0;  // were there already
+};
+
+struct SqlLimits {
+  double seconds = 10;
+  size_t rows = 100'000;
+  size_t bytes = size_t{64} << 20;    // of all the cells together
+  size_t memory = size_t{256} << 20;  // to work in
+};
+
+struct SqlCell {
+  enum Type { kText, kNumber, kNull };
+  std::string text;  // times are written as in labels
+  Type type = kText;
+};
+
+struct SqlAnswer {
+  std::vector<std::string> columns;
+  std::vector<std::vector<SqlCell>> rows;
+  bool truncated = false;  // there were more rows than the limit
+};
+
+// The request is at fault and the store is not: wrong or forbidden SQL, a limit, a broken stream.
+class RequestError : public Error {
+ public:
+  using Error::Error;
+};
+
+using ResultVisitor = std::function<void(const Result&)>;
+
+// For one thread at a time. Any number of stores, in any processes, may share a database.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // All of it, durably, or none of it.
+  virtual Recorded Record(Upload& upload) = 0;
+
+  // Single results, oldest first. Those of a newest push come with markers, which give the scope
+  // that each machine ran. `visit` must not use this store.
+  virtual void Read(const HistoryQuery& query, const ResultVisitor& visit) = 0;
+
+  // Deletes what Read would give, and returns the number of results.
+  virtual uint64_t Remove(const HistoryQuery& query) = 0;
+
+  // One statement from a user, which can only read the store.
+  virtual SqlAnswer Query(const std::string& sql, const SqlLimits& limits) = 0;
+
+  // Cheap, and different after every Record or Remove, by any process.
+  virtual std::string Revision() = 0;
+};
+
+// A store's address as messages may show it: without its password.
+std::string StoreName(std::string address);
+
+}  // namespace perfstream

@@ -1,0 +1,5 @@
+perfstream_library(store/open USES store/sqlite store/remote)
+if(TARGET perfstream_store_open AND TARGET perfstream_store_postgres)
+  target_link_libraries(perfstream_store_open PRIVATE perfstream_store_postgres)
+  target_compile_definitions(perfstream_store_open PRIVATE PERFSTREAM_POSTGRES)
+endif()

@@ -1,0 +1,1 @@
+perfstream_library(store/postgres USES store/sql NEEDS libpq)

@@ -1,0 +1,1 @@
+perfstream_library(store/remote USES store/common http json)

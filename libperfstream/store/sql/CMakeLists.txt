@@ -1,0 +1,1 @@
+perfstream_library(store/sql USES store/common formats/plain)

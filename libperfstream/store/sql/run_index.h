@@ -1,0 +1,43 @@
+// The ids of runs and of their tracks, which it makes as they are needed.
+#pragma once
+
+#include <unordered_map>
+
+#include "store/sql/connection.h"
+
+namespace perfstream::sql {
+
+class RunIndex {
+ public:
+  struct RunKey {
+    int64_t id = 0;
+    int64_t identity = 0;  // shared by the rows that differ only in the labels of the run
+  };
+
+  explicit RunIndex(Connection& db) : db_(db), tracks_(db, "tracks"), runs_(db, "runs") {}
+
+  int64_t next_id() const { return runs_.next_id(); }
+  void AddMarker(const Result& marker) { markers_.push_back(marker); }
+
+  RunKey KeyOf(const Result& result, std::string_view base);
+
+ private:
+  RunKey Insert(int64_t hash);
+  int64_t TrackId();
+
+  // The packets of the markers that may be this run's, with each scope once.
+  std::string Markers() const;
+
+  Connection& db_;
+  NumberedTable tracks_;
+  NumberedTable runs_;
+  std::vector<Result> markers_;
+  std::unordered_map<int64_t, RunKey> known_;
+  // Of the latest result.
+  std::string name_;
+  std::string suite_;
+  Labels labels_;
+  RunKey latest_;
+};
+
+}  // namespace perfstream::sql

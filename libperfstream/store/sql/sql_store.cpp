@@ -1,0 +1,79 @@
+#include "store/sql/sql_store.h"
+
+#include <utility>
+
+#include "base/hash.h"
+#include "base/utf8.h"
+#include "store/sql/reader.h"
+#include "store/sql/recorder.h"
+#include "store/sql/run_search.h"
+#include "store/sql/schema.h"
+#include "store/sql/untrusted.h"
+
+namespace perfstream::sql {
+namespace {
+
+class SqlStore : public Store {
+ public:
+  explicit SqlStore(std::unique_ptr<Connection> db) : db_(std::move(db)) { Migrate(*db_); }
+
+  Recorded Record(Upload& upload) override {
+    Transaction transaction(*db_, Transaction::kWrite);
+    Revise();
+    const Recorded recorded = RecordUpload(*db_, upload);
+    transaction.Commit();
+    return recorded;
+  }
+
+  void Read(const HistoryQuery& query, const ResultVisitor& visit) override {
+    const Transaction transaction(*db_, Transaction::kRead);
+    ReadResults(*db_, query, visit);
+  }
+
+  uint64_t Remove(const HistoryQuery& query) override {
+    Transaction transaction(*db_, Transaction::kWrite);
+    Revise();
+    const FoundRuns found = FindRuns(*db_, query);
+    uint64_t removed = 0;
+    ForEachPiece(found.runs, [&](RunSpan, const std::string& ids) {
+      const std::string all = fmt::format("DELETE FROM measurements WHERE run IN ({}){}", ids,
+                                          found.tests + found.repetition);
+      removed += db_->Execute(all + " AND position = 0");
+      db_->Execute(all);
+      DropEmptyRuns(*db_, fmt::format("id IN ({})", ids));
+    });
+    transaction.Commit();
+    return removed;
+  }
+
+  SqlAnswer Query(const std::string& text, const SqlLimits& limits) override {
+    if (text.size() > kMaxSqlBytes) {
+      throw RequestError("the query is longer than the limit of {} bytes", kMaxSqlBytes);
+    }
+    if (ValidUtf8(text) != text) throw RequestError("the query is not UTF-8 text");
+    return db_->ExecuteUntrusted(text, limits);
+  }
+
+  std::string Revision() override {
+    std::string revision;
+    db_->Execute("SELECT revision FROM perfstream_schema", {},
+                 [&](const SqlRow& row) { revision = row.Text(0); });
+    return revision;
+  }
+
+ private:
+  void Revise() {
+    SchemaVersion(*db_);  // A later release may have migrated it since we opened it.
+    db_->Execute("UPDATE perfstream_schema SET revision = ?", {RandomId()});
+  }
+
+  std::unique_ptr<Connection> db_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> OpenSqlStore(std::unique_ptr<Connection> db) {
+  return std::make_unique<SqlStore>(std::move(db));
+}
+
+}  // namespace perfstream::sql

@@ -1,0 +1,1 @@
+perfstream_library(store/sqlite USES store/sql LINKS Threads::Threads NEEDS sqlite3)
