@@ -9,18 +9,20 @@ int main(int argc, char** argv) {
                    .example = "perfstream-history --label pr=42 |\n"
                               "  perfstream-check --db \"$PERFSTREAM_DB\" | perfstream-comment"},
                   argc, argv);
-  CommentOptions options{.db = Environment("PERFSTREAM_DB")};
+  CommentOptions options{.db = Environment("PERFSTREAM_DB"),
+                         .log = [](const std::string& line) { Warn(line); }};
   command.Flag("dry-run", options.dry_run, "print the Markdown instead of posting it");
-  command.Option("api-url", "URL", options.place.api_url, "the forge's API (default the CI's)");
-  command.Option("repo", "OWNER/NAME", options.place.repo, "the repository (default the CI's)");
-  command.Option("pr", "N", options.place.pr, "the request's number (default the CI's)");
+  command.Option("api-url", "URL", options.address.api_url, "the forge's API (default the CI's)");
+  command.Option("repo", "OWNER/NAME", options.address.repo, "the repository (default the CI's)");
+  command.Option("pr", "N", options.address.pr, "the request's number (default the CI's)");
   command.Option("key", "NAME", options.key, "keep a comment of its own under this name");
   command.Option("bot", "NAME", options.expected_bots, "name this bot if it did not run");
   command.Option("db", "DB", options.db, "expect the bots that are active in this store");
+  command.Option("policy", "FILE", options.policy, "tell bots apart by this policy's match labels");
   command.AddStatusOptions();
 
   return command.Run([&] {
     ResultReader in = command.OpenInput();
-    return command.StatusOf(CommentOn(in, options));
+    return command.StatusOf(CommentOn(in, options, command.doubts()));
   });
 }

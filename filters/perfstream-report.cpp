@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/table_writer.h"
 #include "model/merge.h"
 #include "report/report.h"
 
@@ -26,11 +27,11 @@ int main(int argc, char** argv) {
       series.Add(result);
       merger.Add(result);
     }
-    const std::vector<Result> results = merger.Finish();
-    WriteReport(results, series.Finish(command.doubts()), directory);
-
+    std::vector<Result> results = merger.Finish();
     Outcome outcome = in.outcome();
     for (const Result& result : results) outcome.Add(result);  // merging can fail too
+    const Verdicts verdicts = CompareIfUnchecked(results, policy);
+    WriteReport(results, verdicts, series.Finish(command.doubts()), directory);
     return command.StatusOf(outcome);
   });
 }

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "render/table.h"
+#include "cli/table_writer.h"
 
 using namespace perfstream;
 
@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   command.AddStatusOptions();
 
   return command.Run([&] {
-    Table table(options, StandardOutput());
+    TableWriter table(options, StandardOutput());
     ResultReader in = command.OpenInput();
     for (Result result; in.Next(result);) table.Add(result);
     return table.Finish().broken ? kExitError : command.StatusOf(in.outcome());

@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cli/table_writer.h"
 #include "formats/detect/recognize.h"
-#include "render/table.h"
 
 namespace perfstream {
 namespace {
@@ -163,7 +163,7 @@ int Command::RunProducer(const std::function<int(ResultWriter&)>& body,
     const std::string path = save_on_terminal ? save_on_terminal() : "";
     std::optional<Output> saved;
     if (!path.empty()) saved.emplace(Output::Create(path));
-    Table table({.screen = Screen::OfStandardOutput()}, StandardOutput());
+    TableWriter table({.screen = Screen::OfStandardOutput()}, StandardOutput());
     ResultWriter out(saved ? &*saved : nullptr);
     out.Watch([&](const Result& result) { table.Add(result); });
     const int status = produce(out, true);

@@ -1,1 +1,1 @@
-perfstream_library(forge USES report json process ci http)
+perfstream_library(forge USES render ci json process http)

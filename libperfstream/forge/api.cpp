@@ -52,22 +52,19 @@ bool RefusesVersion(const http::Response& response) {
 
 }  // namespace
 
-Api::Api(const Place& place, std::string token)
-    : forge_(place.forge.value_or(Forge::kGitHub)), token_(std::move(token)) {}
-
-http::Response Api::Send(const std::string& method, const std::string& url,
-                         const std::string& json) {
+http::Response ForgeApi::Send(const std::string& method, const std::string& url,
+                              const std::string& json) {
   http::Request request{.method = method, .url = url, .token = token_, .body = json};
   if (!json.empty()) request.headers.push_back({"Content-Type", "application/json"});
   if (forge_ == Forge::kGitHub) {
     request.headers.push_back({"Accept", "application/vnd.github+json"});
-    if (pin_version_) request.headers.push_back({"X-GitHub-Api-Version", "2022-11-28"});
+    if (pin_version_) request.headers.push_back({"X-GitHub-ForgeApi-Version", "2022-11-28"});
   }
   return http::Send(request);
 }
 
-http::Response Api::Call(const std::string& method, const std::string& url,
-                         const std::string& json) {
+http::Response ForgeApi::Call(const std::string& method, const std::string& url,
+                              const std::string& json) {
   for (int tries = 1;; ++tries) {
     http::Response response = Send(method, url, json);
     if (const std::optional<double> wait = RateLimitWait(response, tries)) {
@@ -76,10 +73,10 @@ http::Response Api::Call(const std::string& method, const std::string& url,
         throw Error("{}: rate limited for another {:.0f} s; try again then", http::DisplayUrl(url),
                     *wait);
       }
-      Warn(fmt::format("rate limited; waiting {:.0f} s", *wait));
+      log_(fmt::format("rate limited; waiting {:.0f} s", *wait));
       Sleep(*wait);
     } else if (forge_ == Forge::kGitHub && pin_version_ && RefusesVersion(response)) {
-      pin_version_ = false;  // GitHub retires versions, and then its default is the best left
+      pin_version_ = false;  // GitHub has retired our version, so its default has to do.
     } else if (response.status >= 500 && method != "POST" && tries < kMaxTries) {
       Sleep(tries);
     } else {
@@ -88,7 +85,7 @@ http::Response Api::Call(const std::string& method, const std::string& url,
   }
 }
 
-std::optional<std::string> Api::NextPage(const http::Response& response) {
+std::optional<std::string> ForgeApi::NextPage(const http::Response& response) {
   const std::string links = response.Get("link");
   for (const std::string_view link : Split(links, '<')) {
     const size_t end = link.find('>');
@@ -102,7 +99,7 @@ std::optional<std::string> Api::NextPage(const http::Response& response) {
   return std::nullopt;
 }
 
-Error Api::Refusal(const http::Response& response) const {
+Error ForgeApi::Refusal(const http::Response& response) const {
   const char* token = TokenVariable(forge_);
   std::string advice;
   if (response.status == 401) {

@@ -1,21 +1,27 @@
 // Requests to the REST API of GitHub or GitLab.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/error.h"
-#include "forge/place.h"
+#include "forge/address.h"
 #include "http/client.h"
 
 namespace perfstream {
 
-class Api {
- public:
-  Api(const Place& place, std::string token);
+// Tells the user what is happening, such as a wait or where the comment went.
+using ProgressLog = std::function<void(const std::string&)>;
 
-  // Waits out rate limits, and a server's passing trouble unless `method` is POST, which may have
-  // taken effect. Throws if a rate limit lasts too long.
+class ForgeApi {
+ public:
+  ForgeApi(Forge forge, std::string token, ProgressLog log)
+      : forge_(forge), token_(std::move(token)), log_(std::move(log)) {}
+
+  // Waits out rate limits, and throws if one lasts too long. After a server error it tries again,
+  // unless `method` is POST, which may have taken effect.
   http::Response Call(const std::string& method, const std::string& url,
                       const std::string& json = "");
 
@@ -30,6 +36,7 @@ class Api {
 
   Forge forge_;
   std::string token_;
+  ProgressLog log_;
   bool pin_version_ = true;
   double waited_ = 0;
 };

@@ -1,65 +1,20 @@
 #include "forge/bots.h"
 
 #include <algorithm>
-#include <limits>
-#include <map>
-#include <set>
-#include <tuple>
+#include <utility>
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "base/number.h"
 #include "base/text.h"
-#include "model/parts.h"
+#include "model/push.h"
 #include "model/stream.h"
 #include "process/history.h"
 
 namespace perfstream {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
-
 bool IsOfPullRequest(const Result& result) {
   return result.IsTest() && !result.labels.Get(label::kPr).empty() &&
          !HeadOf(result.labels).empty();
-}
-
-// The earliest signs of a push, so that a slow bot's late results do not make it look new. Depth
-// comes last, because a squashed branch is newer and shallower.
-struct Age {
-  double committed = kNever;
-  double measured = kNever;
-  int64_t depth = 0;
-  size_t arrival = 0;
-
-  void Add(const Labels& labels) {
-    committed = std::min(committed, ParseTime(labels.Get(label::kCommitTime)).value_or(kNever));
-    measured = std::min(measured, ParseTime(labels.Get(label::kTime)).value_or(kNever));
-    depth = std::max(depth, ParseInteger(labels.Get(label::kCommitDepth)).value_or(0));
-  }
-};
-
-std::string NewestHead(const std::vector<Result>& results) {
-  std::map<std::string, Age> ages;
-  for (const Result& result : results) {
-    if (!IsOfPullRequest(result) || result.status == Status::kMissing) continue;
-    Age& age = ages.try_emplace(std::string(HeadOf(result.labels)), Age{.arrival = ages.size()})
-                   .first->second;
-    ForEachPart(result, [&](const Result& part) { age.Add(part.labels); });
-  }
-  const auto all_have = [&](double Age::*time) {
-    return std::all_of(ages.begin(), ages.end(), [&](auto& a) { return a.second.*time != kNever; });
-  };
-  const bool committed = all_have(&Age::committed);
-  const bool measured = all_have(&Age::measured);
-  const auto order = [&](const Age& age) {
-    return std::tuple(committed ? age.committed : 0, measured ? age.measured : 0, age.depth,
-                      age.arrival);
-  };
-  const auto newest = std::max_element(ages.begin(), ages.end(), [&](auto& a, auto& b) {
-    return order(a.second) < order(b.second);
-  });
-  return newest == ages.end() ? "" : newest->first;
 }
 
 // Empty unless every result that names one agrees.
@@ -101,23 +56,26 @@ std::string TargetOf(const std::vector<Result>& results) {
 
 }  // namespace
 
-std::string BotOf(const Labels& labels) {
-  const std::string_view device = labels.Get(label::kDevice);
-  return std::string(device.empty() ? labels.Get(label::kHost) : device);
+std::string BotName(const Labels& labels, const MachineRule& rule) {
+  const Labels machine = rule.Of(labels);
+  return machine.all().size() == 1 ? machine.all()[0].value : machine.ToString();
 }
 
-Push NewestPush(std::vector<Result> results) {
+PushResults KeepNewestPush(std::vector<Result> results, const MachineRule& rule, Doubts& doubts) {
   std::set<std::string> bots;
   for (const Result& result : results) {
-    if (result.IsTest()) bots.insert(BotOf(result.labels));
+    if (result.IsTest()) bots.insert(BotName(result.labels, rule));
   }
   std::erase_if(results, [](const Result& result) {
     return result.IsTest() && result.role != Role::kCandidate && !result.MeasurementFailed();
   });
-  Push push{.pr = OnlyPullRequest(results), .known_bots = {bots.begin(), bots.end()}};
-  const std::string newest = NewestHead(results);
+  PushResults push{.pr = OnlyPullRequest(results), .known_bots = std::move(bots)};
+  PushOrder order;
+  for (const Result& result : results) order.Add(result);
+  const PushChoice newest = order.Newest();
+  if (!newest.doubt.empty()) doubts.Warn(newest.doubt);
   std::erase_if(results, [&](const Result& result) {
-    return !newest.empty() && IsOfPullRequest(result) && HeadOf(result.labels) != newest;
+    return !newest.head.empty() && IsOfPullRequest(result) && HeadOf(result.labels) != newest.head;
   });
   push.head = OnlyHead(results);
   push.target = TargetOf(results);
@@ -125,27 +83,35 @@ Push NewestPush(std::vector<Result> results) {
   return push;
 }
 
-std::vector<std::string> ActiveBots(const std::string& db, const std::string& branch) {
-  Captured latest = AskHistory(db, {"--branch=" + branch, "--since=14d", "--last=1"});
+std::set<std::string> ActiveBots(const std::string& db, const PushResults& push,
+                                 const Policy& policy, Doubts& doubts) {
+  const auto example = std::ranges::find_if(push.results, &Result::IsTest);
+  if (db.empty() || push.target.empty() || example == push.results.end()) return {};
+  Captured latest = AskHistory(db, {"--branch=" + push.target, "--since=14d", "--last=1"});
   if (latest.status != 0) {
-    Warn(fmt::format("cannot tell which bots did not run: {}", Trim(latest.errors)));
+    doubts.Note(fmt::format("cannot tell which bots did not run: {}", Trim(latest.errors)));
     return {};
   }
   std::set<std::string> bots;
   ResultReader in(Input::FromBytes(std::move(latest.output), "perfstream-history"));
   for (Result result; in.Next(result);) {
-    if (result.IsTest()) bots.insert(BotOf(result.labels));
+    if (result.IsTest() && policy.repository.MayBeOneProject(result.labels, example->labels)) {
+      bots.insert(BotName(result.labels, policy.machine));
+    }
   }
-  return {bots.begin(), bots.end()};
+  return bots;
 }
 
-std::vector<std::string> AbsentBots(const Push& push) {
-  std::set<std::string> absent(push.known_bots.begin(), push.known_bots.end());
-  absent.erase("");
+std::vector<std::string> AbsentBots(std::set<std::string> bots, const PushResults& push,
+                                    const MachineRule& rule) {
+  bots.erase("");
   for (const Result& result : push.results) {
-    if (result.IsTest()) absent.erase(BotOf(result.labels));
+    if (!result.IsTest()) continue;
+    const Labels machine = rule.Of(result.labels);
+    bots.erase(machine.ToString());
+    for (const Label& label : machine.all()) bots.erase(label.value);
   }
-  return {absent.begin(), absent.end()};
+  return {bots.begin(), bots.end()};
 }
 
 }  // namespace perfstream

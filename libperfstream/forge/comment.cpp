@@ -1,5 +1,7 @@
 #include "forge/comment.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "forge/markdown.h"
 #include "forge/post.h"
@@ -9,41 +11,38 @@
 namespace perfstream {
 namespace {
 
-Push ReadPush(ResultReader& in, const CommentOptions& options) {
-  Push push = NewestPush(ReadMerged(in));
-  std::vector<std::string>& bots = push.known_bots;
-  bots.insert(bots.end(), options.expected_bots.begin(), options.expected_bots.end());
-  if (!options.db.empty() && !push.target.empty()) {
-    for (std::string& bot : ActiveBots(options.db, push.target)) bots.push_back(std::move(bot));
-  }
-  return push;
-}
-
-void DryRun(const Push& push, const CommentOptions& options, const std::string& markdown) {
+void DryRun(const PushResults& push, const CommentOptions& options, const std::string& markdown) {
   StandardOutput().Write(markdown);
   try {
-    Warn("would post to " + http::DisplayUrl(CommentsUrl(FindPlace(options.place, push.pr))));
+    options.log("would post to " +
+                http::DisplayUrl(CommentsUrl(CompleteAddress(options.address, push.pr))));
   } catch (const Error&) {
     // A step summary needs no pull request.
   }
 }
 
-void Post(const Push& push, const CommentOptions& options, const std::string& markdown) {
+void Post(const PushResults& push, const CommentOptions& options, const std::string& markdown) {
   bool posted = false;
   try {
-    posted = PostComment(FindPlace(options.place, push.pr), markdown, CommentMarker(options.key));
+    posted = PostComment(CompleteAddress(options.address, push.pr), markdown,
+                         CommentMarker(options.key), options.log);
   } catch (const Error&) {
-    KeepComment(markdown);
+    KeepComment(markdown, options.log);
     throw;
   }
-  if (!posted) KeepComment(markdown);
+  if (!posted) KeepComment(markdown, options.log);
 }
 
 }  // namespace
 
-Outcome CommentOn(ResultReader& in, const CommentOptions& options) {
-  const Push push = ReadPush(in, options);
-  const std::string markdown = CommentMarkdown(push, options.key);
+Outcome CommentOn(ResultReader& in, const CommentOptions& options, Doubts& doubts) {
+  const MachineRule& machine = options.policy.machine;
+  const PushResults push = KeepNewestPush(ReadMerged(in), machine, doubts);
+  std::set<std::string> bots = ActiveBots(options.db, push, options.policy, doubts);
+  bots.insert(push.known_bots.begin(), push.known_bots.end());
+  bots.insert(options.expected_bots.begin(), options.expected_bots.end());
+  const std::string markdown =
+      CommentMarkdown(push, AbsentBots(bots, push, machine), machine, options.key);
   (options.dry_run ? DryRun : Post)(push, options, markdown);
   Outcome outcome;
   for (const Result& result : push.results) outcome.Add(result);

@@ -4,20 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "forge/place.h"
+#include "base/doubt.h"
+#include "forge/api.h"
 #include "model/stream.h"
+#include "policy/policy.h"
 
 namespace perfstream {
 
 struct CommentOptions {
-  Place place;
+  PullRequestAddress address;
   std::string key;
   std::vector<std::string> expected_bots;
   std::string db;
+  Policy policy;
   bool dry_run = false;
+  ProgressLog log;
 };
 
 // Returns the outcome of the newest push alone.
-Outcome CommentOn(ResultReader& in, const CommentOptions& options);
+Outcome CommentOn(ResultReader& in, const CommentOptions& options, Doubts& doubts);
 
 }  // namespace perfstream

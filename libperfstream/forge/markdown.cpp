@@ -6,11 +6,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "gate/wording.h"
 #include "http/client.h"
+#include "model/order.h"
+#include "model/verdict_text.h"
 #include "render/escape.h"
+#include "render/headline.h"
 #include "render/layouts.h"
-#include "report/wording.h"
 
 namespace perfstream {
 namespace {
@@ -21,83 +22,102 @@ constexpr size_t kMaxCellBytes = 400;
 constexpr size_t kMaxRemedyBytes = 3000;
 constexpr size_t kMaxReasons = 20;
 constexpr size_t kMaxAbsentBots = 40;
-// So many bots keep a row, and with it their heading, however long the first one's failures are.
+// This many bots keep a row, and with it their heading, however many failures the first one has.
 constexpr size_t kBotsAlwaysShown = 40;
 constexpr size_t kMinRowBytes = 16;
 
-std::string_view Icon(const std::vector<Row>& rows) {
-  const Grade grade = WorstGrade(rows);
-  if (grade == Grade::kFail) return "❌ ";
-  if (grade == Grade::kWarn) return "⚠️ ";
-  return AnyVerdict(rows) ? "✅ " : "";
+std::string_view Icon(Headline::State state) {
+  constexpr std::string_view kIcons[] = {"", "✅ ", "⚠️ ", "❌ "};
+  return kIcons[static_cast<size_t>(state)];
+}
+
+// Whether a reader must see it: it did not pass, it improved, or the policy accepted its slowdown.
+bool IsNotable(const ResultRow& row) {
+  return row.grade != Grade::kPass || row.state == RowState::kImproved ||
+         row.state == RowState::kAccepted;
 }
 
 std::string Name(std::string_view text) { return MarkdownText(Clip(text, kMaxNameBytes)); }
 
 struct Bot {
   std::string name;
-  std::vector<Row> rows;      // worst first
-  std::vector<size_t> ranks;  // of each row in the whole comment; the lowest are kept
-  Grid grid;                  // of the rows
+  std::vector<ResultRow> rows;  // worst first
+  std::vector<size_t> ranks;    // of each row in the whole comment; the lowest are kept
+  Grid grid;                    // of the rows
   std::string heading;
 };
 
-// "Against main at 1a2b3c4d, measured 2026-05-10."
-std::string Against(const std::vector<Row>& rows) {
-  std::set<std::pair<std::string, std::string>> baselines;
-  std::string_view measured;
-  for (const Row& row : rows) {
+// "Against main at 1a2b3c4d, measured 2026-05-10.", and any labels that differ from the baseline's.
+std::string Against(const std::vector<ResultRow>& rows) {
+  std::set<std::string> baselines;
+  std::set<std::string> differences;
+  Labels newest;
+  uint64_t commits = 0;
+  for (const ResultRow& row : rows) {
     if (row.verdict == nullptr || !row.verdict->baseline) continue;
     const Labels& labels = row.verdict->baseline_labels;
-    baselines.emplace(labels.Get(label::kBranch), labels.Get(label::kCommit));
-    measured = std::max(measured, labels.Get(label::kTime));
+    const std::string_view branch = labels.Get(label::kBranch);
+    const std::string_view commit = ShortCommit(labels.Get(label::kCommit));
+    baselines.insert(Name(branch) + (branch.empty() || commit.empty() ? "" : " at ") +
+                     Name(commit));
+    differences.insert(DescribeDifferences(labels, row.result->labels));
+    if (newest.empty() || IsOlder(newest, labels)) newest = labels;
+    commits = std::max(commits, row.verdict->baseline_commits);
   }
-  std::vector<std::string> names;
-  for (const auto& [branch, commit] : baselines) {
-    if (branch.empty() && commit.empty()) continue;
-    names.push_back(Name(branch) + (branch.empty() || commit.empty() ? "" : " at ") +
-                    Name(ShortCommit(commit)));
-  }
-  if (names.empty()) return "";
+  baselines.erase("");
+  differences.erase("");
+  std::vector<std::string> names(baselines.begin(), baselines.end());
   if (names.size() > 3) names = {names[0], names[1], Count(names.size() - 2, "other commit")};
-  return fmt::format("Against {}{}.\n\n", Join(names, ", "),
-                     measured.empty() ? "" : ", measured " + Name(measured.substr(0, 10)));
+  const std::string_view day = newest.Get(label::kTime).substr(0, 10);
+  std::string text =
+      names.empty()
+          ? ""
+          : fmt::format("Against {}{}{}.\n\n",
+                        commits > 1 ? fmt::format("the median of {} commits up to ", commits) : "",
+                        Join(names, ", "), day.empty() ? "" : ", measured " + Name(day));
+  if (differences.empty()) return text;
+  const std::string labels = Join({differences.begin(), differences.end()}, "; ");
+  return text + "Unlike the baseline: " + MarkdownText(Clip(labels, kMaxCellBytes)) + ".\n\n";
 }
 
-int Importance(const Row& row) { return row.grade() != Grade::kPass ? 0 : IsNotable(row) ? 1 : 2; }
+int Importance(const ResultRow& row) {
+  return row.grade != Grade::kPass ? 0 : IsNotable(row) ? 1 : 2;
+}
 
-bool HasChange(const Row& row) { return row.verdict != nullptr && row.verdict->change; }
+bool HasChange(const ResultRow& row) { return row.verdict != nullptr && row.verdict->change; }
 
 // The reason for a change is long, and would crowd out its figures.
-Grid GridOf(const std::vector<Row>& rows) {
+Grid GridOf(const std::vector<ResultRow>& rows) {
   Grid grid = ListLayout(rows, false);
   grid.columns.push_back({"why"});
   for (size_t i = 0; i < rows.size(); ++i) {
-    grid.rows[i].push_back({NeedsReason(rows[i]) && !HasChange(rows[i]) ? rows[i].reason() : ""});
+    grid.rows[i].push_back({rows[i].NeedsReason() && !HasChange(rows[i]) ? rows[i].reason() : ""});
     for (Cell& cell : grid.rows[i]) cell.text = Clip(cell.text, kMaxCellBytes);
   }
   return grid;
 }
 
 // The worst bot first.
-std::vector<Bot> BotsOf(std::vector<Row> rows) {
+std::vector<Bot> BotsOf(std::vector<ResultRow> rows, const MachineRule& machine) {
   SortWorstFirst(rows);
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const Row& a, const Row& b) { return Importance(a) < Importance(b); });
+  std::stable_sort(rows.begin(), rows.end(), [](const ResultRow& a, const ResultRow& b) {
+    return Importance(a) < Importance(b);
+  });
   std::vector<Bot> bots;
-  std::map<std::string, size_t> places;
+  std::map<std::string, size_t> index;
   size_t rank = kBotsAlwaysShown;
-  for (Row& row : rows) {
-    const auto [place, is_new] = places.try_emplace(BotOf(row.result->labels), bots.size());
-    if (is_new) bots.push_back({.name = place->first});
-    Bot& bot = bots[place->second];
-    bot.ranks.push_back(is_new && place->second < kBotsAlwaysShown ? place->second : rank++);
+  for (ResultRow& row : rows) {
+    const auto [entry, is_new] =
+        index.try_emplace(BotName(row.result->labels, machine), bots.size());
+    if (is_new) bots.push_back({.name = entry->first});
+    Bot& bot = bots[entry->second];
+    bot.ranks.push_back(is_new && entry->second < kBotsAlwaysShown ? entry->second : rank++);
     bot.rows.push_back(std::move(row));
   }
   for (Bot& bot : bots) {
     bot.grid = GridOf(bot.rows);
     if (!bot.name.empty() || bots.size() > 1) {
-      bot.heading = fmt::format("#### {}{}\n\n", Icon(bot.rows),
+      bot.heading = fmt::format("#### {}{}\n\n", Icon(HeadlineOf(bot.rows).state),
                                 bot.name.empty() ? "No bot named" : Name(bot.name));
     }
     bot.heading += Against(bot.rows);
@@ -120,8 +140,8 @@ std::string Folded(std::string_view summary, std::string_view markdown) {
 std::string Reasons(const Bot& bot, size_t begin, size_t end) {
   std::string list;
   for (size_t i = begin, listed = 0; i < end && listed < kMaxReasons; ++i) {
-    const Row& row = bot.rows[i];
-    if (!NeedsReason(row) || !HasChange(row)) continue;
+    const ResultRow& row = bot.rows[i];
+    if (!row.NeedsReason() || !HasChange(row)) continue;
     const std::string text =
         fmt::format("{}, {}: {}", row.result->test, row.metric->name, row.reason());
     list += "- " + MarkdownText(Clip(text, 2 * kMaxCellBytes)) + "\n";
@@ -169,16 +189,16 @@ std::string Sections(const std::vector<Bot>& bots, size_t limit) {
     if (shown > 0) text += Section(bot, shown);
     left_out += bot.rows.size() - shown;
     failing += std::count_if(bot.rows.begin() + shown, bot.rows.end(),
-                             [](const Row& row) { return row.grade() == Grade::kFail; });
+                             [](const ResultRow& row) { return row.grade == Grade::kFail; });
   }
   if (left_out == 0) return text;
   return text + fmt::format("Left out to fit the size limit: {}, {} of them failing.\n\n",
                             Count(left_out, "row"), failing);
 }
 
-std::string Headline(const Push& push, const std::vector<Row>& rows, const std::string& key) {
-  return fmt::format("{}**{}** (perfstream{}{})\n\n", Icon(rows), MarkdownText(SummaryLine(rows)),
-                     key.empty() ? "" : ", " + MarkdownText(key),
+std::string FirstLine(const PushResults& push, const Headline& headline, const std::string& key) {
+  return fmt::format("{}**{}** (perfstream{}{})\n\n", Icon(headline.state),
+                     MarkdownText(headline.text), key.empty() ? "" : ", " + MarkdownText(key),
                      push.head.empty() ? "" : ", at " + Name(ShortCommit(push.head)));
 }
 
@@ -199,11 +219,12 @@ std::string CommentMarker(const std::string& key) {
   return fmt::format("<!-- perfstream{}{} -->", key.empty() ? "" : " ", encoded);
 }
 
-std::string CommentMarkdown(const Push& push, const std::string& key) {
-  const std::vector<Row> rows = RowsOf(push.results);
-  const std::vector<Bot> bots = BotsOf(rows);
-  const std::string end = Absent(AbsentBots(push)) + CommentMarker(key) + "\n";
-  const std::string start = Headline(push, rows, key);
+std::string CommentMarkdown(const PushResults& push, const std::vector<std::string>& absent_bots,
+                            const MachineRule& machine, const std::string& key) {
+  const std::vector<ResultRow> rows = RowsOf(push.results);
+  const std::vector<Bot> bots = BotsOf(rows, machine);
+  const std::string end = Absent(absent_bots) + CommentMarker(key) + "\n";
+  const std::string start = FirstLine(push, HeadlineOf(rows), key);
   const auto fits = [&](size_t limit) {
     return start.size() + Sections(bots, limit).size() + end.size() <= kMaxCommentBytes;
   };

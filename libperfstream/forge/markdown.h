@@ -1,7 +1,12 @@
 // The text of a comment.
+//
+// A forge refuses a comment that is too long, and cutting the finished text would leave a table or
+// a folded part open. So every row has a rank, and the text is made again with fewer rows until it
+// fits. Each bot's worst row ranks before all others, so that one bot cannot hide another.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "forge/bots.h"
 
@@ -14,6 +19,7 @@ constexpr size_t kMaxCommentBytes = 65000;
 std::string CommentMarker(const std::string& key);
 
 // At most kMaxCommentBytes. Where rows have to go, the least important go, and are counted.
-std::string CommentMarkdown(const Push& push, const std::string& key);
+std::string CommentMarkdown(const PushResults& push, const std::vector<std::string>& absent_bots,
+                            const MachineRule& machine, const std::string& key);
 
 }  // namespace perfstream

@@ -1,1 +1,1 @@
-perfstream_library(render USES history baseline/stream json formats/plain store/common)
+perfstream_library(render USES history json store/common)

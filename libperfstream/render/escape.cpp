@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -30,15 +29,15 @@ bool StartsReference(std::string_view text, size_t at) {
 
 }  // namespace
 
-std::string JsonString(std::string_view text) {
-  std::string quoted;
-  AppendQuoted(text, quoted);
-  return quoted;
-}
-
-std::string JsonNumber(double value) {
-  if (std::isfinite(value)) return FormatExact(value);
-  return std::isnan(value) ? R"("NaN")" : value > 0 ? R"("Infinity")" : R"("-Infinity")";
+std::string Clip(std::string_view text, size_t bytes) {
+  constexpr std::string_view kEllipsis = "…";
+  if (text.size() <= bytes) return std::string(text);
+  const auto within_character = [&](size_t at) { return (text[at] & 0xC0) == 0x80; };
+  size_t head = (bytes - kEllipsis.size()) / 2;
+  size_t tail = text.size() - head;
+  while (head > 0 && within_character(head)) --head;
+  while (tail < text.size() && within_character(tail)) ++tail;
+  return fmt::format("{}{}{}", text.substr(0, head), kEllipsis, text.substr(tail));
 }
 
 std::string XmlText(std::string_view text) {

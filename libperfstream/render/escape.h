@@ -6,10 +6,8 @@
 
 namespace perfstream {
 
-// With its quotes.
-std::string JsonString(std::string_view text);
-// NaN and the infinities become the strings "NaN", "Infinity" and "-Infinity".
-std::string JsonNumber(double value);
+// At most `bytes` long, with an ellipsis in the middle, since names differ at both ends.
+std::string Clip(std::string_view text, size_t bytes);
 
 // For HTML, SVG and XML, in content and in quoted attributes.
 std::string XmlText(std::string_view text);

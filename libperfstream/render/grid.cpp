@@ -11,13 +11,15 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "json/json_writer.h"
 #include "render/escape.h"
 
 namespace perfstream {
 namespace {
 
 constexpr size_t kGap = 2;
-// Text is cut to this before any column goes, and below it only after all have.
+// On a narrow screen, text is first shortened to the comfortable width. Then expendable columns go,
+// and only after that is text shortened further.
 constexpr size_t kComfortableWidth = 36;
 constexpr size_t kLeastWidth = 8;
 
@@ -63,16 +65,16 @@ std::vector<size_t> ColumnWidths(const Grid& grid, size_t room) {
   while (room > 0) {
     std::vector<size_t> widths = natural;
     Narrow(grid, room, kComfortableWidth, widths);
-    size_t victim = natural.size();
+    size_t dropped = natural.size();
     for (size_t i = 0; i < natural.size(); ++i) {
-      const int highest = victim < natural.size() ? grid.columns[victim].expendable : 1;
-      if (natural[i] > 0 && grid.columns[i].expendable >= highest) victim = i;
+      const int highest = dropped < natural.size() ? grid.columns[dropped].expendable : 1;
+      if (natural[i] > 0 && grid.columns[i].expendable >= highest) dropped = i;
     }
-    if (TotalWidth(widths) <= room || victim == natural.size()) {
+    if (TotalWidth(widths) <= room || dropped == natural.size()) {
       Narrow(grid, room, kLeastWidth, widths);
       return widths;
     }
-    natural[victim] = 0;
+    natural[dropped] = 0;
   }
   return natural;
 }
@@ -127,15 +129,17 @@ std::string RenderCsv(const Grid& grid) {
   return out;
 }
 
+struct CellValue {
+  const Cell& cell;
+  std::string text() const { return CellJson(cell); }
+};
+
 std::string RenderJson(const Grid& grid) {
   std::string out;
   for (const std::vector<Cell>& row : grid.rows) {
-    out += '{';
-    for (size_t i = 0; i < row.size(); ++i) {
-      out += fmt::format("{}{}: {}", i > 0 ? ", " : "", JsonString(grid.columns[i].title),
-                         CellJson(row[i]));
-    }
-    out += "}\n";
+    JsonObject object;
+    for (size_t i = 0; i < row.size(); ++i) object.Add(grid.columns[i].title, CellValue{row[i]});
+    out += object.text() + '\n';
   }
   return out;
 }
@@ -191,10 +195,10 @@ std::string CellJson(const Cell& cell) {
   if (cell.type == Cell::kNull) return "null";
   const std::optional<double> number =
       cell.type == Cell::kNumber ? ParseNumber(cell.text) : std::nullopt;
-  if (!number) return JsonString(cell.text);
+  if (!number) return JsonText(cell.text);
   // An integer may have more digits than a double.
   const std::optional<int64_t> integer = ParseInteger(cell.text);
-  return integer ? std::to_string(*integer) : JsonNumber(*number);
+  return integer ? JsonText(*integer) : JsonText(*number);
 }
 
 }  // namespace perfstream

@@ -19,6 +19,7 @@ struct Screen {
   static Screen OfStandardOutput();
 };
 
+// From kGood on, a tone is a judgement and has a colour.
 enum class Tone { kPlain, kFaint, kStrong, kGood, kWarning, kBad };
 
 std::string Paint(std::string_view text, Tone tone, const Screen& screen);

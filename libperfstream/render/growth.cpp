@@ -17,6 +17,8 @@ namespace {
 double FitExponent(std::span<const Growth::Step> steps) {
   std::vector<double> scales;
   std::vector<double> values;
+  scales.reserve(steps.size());
+  values.reserve(steps.size());
   for (const auto& [scale, row] : steps) {
     scales.push_back(scale);
     values.push_back(row->median * ToBaseUnit(row->metric->unit).factor);
@@ -32,10 +34,10 @@ std::string Growth::Describe() const {
   return fmt::format("{} (at the end {})", power(exponent), power(last_exponent));
 }
 
-std::vector<Growth> GrowthOf(const std::vector<Row>& rows) {
+std::vector<Growth> GrowthOf(const std::vector<ResultRow>& rows) {
   std::vector<Growth> all;
   std::unordered_map<std::string, size_t> index;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     if (row.result->status != Status::kSuccess || !(row.median > 0)) continue;
     for (const auto& [test, parameter, size] : ScalesOf(row.result->test)) {
       const std::string key = fmt::format("{}\n{}\n{}\n{}", test, parameter, row.metric->name,

@@ -12,7 +12,7 @@ namespace perfstream {
 struct Growth {
   struct Step {
     double scale;
-    const Row* row;
+    const ResultRow* row;
   };
 
   std::string test;  // without the parameter
@@ -26,6 +26,6 @@ struct Growth {
 };
 
 // Points into `rows`, and is in their order.
-std::vector<Growth> GrowthOf(const std::vector<Row>& rows);
+std::vector<Growth> GrowthOf(const std::vector<ResultRow>& rows);
 
 }  // namespace perfstream

@@ -7,6 +7,7 @@
 
 #include "model/units.h"
 #include "render/escape.h"
+#include "render/headline.h"
 
 namespace perfstream {
 namespace {
@@ -32,12 +33,11 @@ std::string NameAttributes(const Result& result, const std::vector<std::string>&
 }
 
 // `rows` are those of one result.
-std::string Trouble(std::span<const Row> rows, Totals& totals) {
+std::string OutcomeElement(std::span<const ResultRow> rows, Totals& totals) {
   const Result& result = *rows[0].result;
-  const Row& worst = *std::max_element(
-      rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.grade() < b.grade(); });
+  const ResultRow& worst = *std::ranges::max_element(rows, {}, &ResultRow::grade);
   const std::string message = XmlText(worst.reason());
-  if (worst.grade() == Grade::kFail) {
+  if (worst.grade == Grade::kFail) {
     ++(result.IsError() ? totals.errors : totals.failures);
     return fmt::format(
         "    <{0} message=\"{1}\">{2}</{0}>\n", result.IsError() ? "error" : "failure", message,
@@ -48,30 +48,31 @@ std::string Trouble(std::span<const Row> rows, Totals& totals) {
   return fmt::format("    <skipped message=\"{}\"/>\n", message);
 }
 
-std::string Figures(std::span<const Row> rows) {
+std::string Figures(std::span<const ResultRow> rows) {
   std::string text;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     if (row.verdict) {
-      text += fmt::format("{}: {}: {}\n", Name(row.grade()), row.metric->name, row.verdict->reason);
+      text += fmt::format("{}: {}: {}\n", Name(row.grade), row.metric->name, row.verdict->reason);
     } else if (row.metric) {
       text +=
           fmt::format("{}: {}\n", row.metric->name, FormatQuantity(row.median, row.metric->unit));
     }
   }
+  for (const std::string& line : BaselineLines({rows.begin(), rows.end()})) text += line + '\n';
   return text.empty() ? text : fmt::format("    <system-out>{}</system-out>\n", XmlText(text));
 }
 
 }  // namespace
 
-std::string RenderJunit(const std::vector<Row>& rows) {
+std::string RenderJunit(const std::vector<ResultRow>& rows) {
   const std::vector<std::string> keys = DistinguishingKeys(rows);
   Totals totals;
   std::string cases;
   for (auto first = rows.begin(), end = first; first != rows.end(); first = end, ++totals.tests) {
     end = std::find_if(first, rows.end(),
-                       [&](const Row& row) { return row.result != first->result; });
+                       [&](const ResultRow& row) { return row.result != first->result; });
     cases += fmt::format("  <testcase {} time=\"0\">\n{}{}  </testcase>\n",
-                         NameAttributes(*first->result, keys), Trouble({first, end}, totals),
+                         NameAttributes(*first->result, keys), OutcomeElement({first, end}, totals),
                          Figures({first, end}));
   }
   return fmt::format(

@@ -9,6 +9,6 @@
 namespace perfstream {
 
 // A case for each result. `rows` are in the order of RowsOf.
-std::string RenderJunit(const std::vector<Row>& rows);
+std::string RenderJunit(const std::vector<ResultRow>& rows);
 
 }  // namespace perfstream

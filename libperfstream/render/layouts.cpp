@@ -9,8 +9,8 @@
 #include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
-#include "gate/wording.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 #include "render/growth.h"
 
 namespace perfstream {
@@ -35,18 +35,18 @@ std::string Sparkline(const std::vector<double>& samples) {
   return line;
 }
 
-std::string Spread(const Row& row) {
+std::string Spread(const ResultRow& row) {
   const double percent = StandardDeviation(row.runs.values) / std::abs(row.median) * 100;
   return std::isfinite(percent) ? fmt::format("±{:.{}f}%", percent, percent < 10 ? 1 : 0) : "";
 }
 
-std::string MetricName(const Row& row) {
+std::string MetricName(const ResultRow& row) {
   if (!row.metric) return "";
   const bool other = row.verdict && !row.verdict->statistic.empty();
   return other ? row.metric->name + " " + row.verdict->statistic : row.metric->name;
 }
 
-std::string ShownLabel(const Row& row, const std::string& key) {
+std::string ShownLabel(const ResultRow& row, const std::string& key) {
   return std::string(ShortCommit(row.result->labels.Get(key)));
 }
 
@@ -57,7 +57,13 @@ std::string InUnitOf(double value, double other, std::string_view unit) {
   return std::string(Trim(FormatRounded(value * readable.factor) + " " + readable.name));
 }
 
-std::vector<Cell> Figures(const Row& row) {
+// Empty if the noise is unknown.
+std::string FormatInterval(const Verdict& verdict) {
+  if (!verdict.low || !verdict.high) return "";
+  return FormatChange(*verdict.low) + " to " + FormatChange(*verdict.high);
+}
+
+std::vector<Cell> Figures(const ResultRow& row) {
   std::vector<Cell> cells(6);
   if (!row.metric) return cells;
   static const Verdict none;
@@ -76,12 +82,21 @@ std::vector<Cell> Figures(const Row& row) {
   return cells;
 }
 
+// A record stands alone, so it says what it was compared with. Reasons from the first release
+// already do.
+std::string ReasonWithBaseline(const ResultRow& row) {
+  const std::string reason = row.reason();
+  const std::string baseline =
+      row.verdict ? DescribeBaseline(*row.verdict, row.result->labels) : "";
+  return reason.ends_with(baseline) ? reason : reason + "; " + baseline;
+}
+
 // The values of a label in order of appearance, but the baseline's first.
-std::vector<std::string> ValuesOf(const std::vector<Row>& rows, const std::string& key) {
+std::vector<std::string> ValuesOf(const std::vector<ResultRow>& rows, const std::string& key) {
   std::vector<std::string> values;
   std::set<std::string_view> seen;
   for (const bool baseline : {true, false}) {
-    for (const Row& row : rows) {
+    for (const ResultRow& row : rows) {
       if (row.result->IsError() || (row.result->role == Role::kBaseline) != baseline) continue;
       const std::string_view value = row.result->labels.Get(key);
       if (seen.insert(value).second) values.emplace_back(value);
@@ -111,7 +126,8 @@ struct Pivot {
   }
 };
 
-std::vector<Cell> Head(std::string test, const Row& row, const std::vector<std::string>& keys) {
+std::vector<Cell> Head(std::string test, const ResultRow& row,
+                       const std::vector<std::string>& keys) {
   std::vector<Cell> head{{std::move(test)}, {row.metric ? row.metric->name : ""}};
   for (const std::string& key : keys) head.push_back({ShownLabel(row, key)});
   return head;
@@ -123,20 +139,21 @@ std::vector<Column> HeadColumns(const std::vector<std::string>& keys) {
   return columns;
 }
 
-std::optional<double> MedianIn(const Row* row, std::string_view unit) {
+std::optional<double> MedianIn(const ResultRow* row, std::string_view unit) {
   if (!row || row->result->status != Status::kSuccess || row->runs.values.empty()) return {};
   const std::optional<double> factor = ConversionFactor(row->metric->unit, unit);
   return factor ? std::optional(row->median * *factor) : std::nullopt;
 }
 
-void AppendSides(const std::vector<const Row*>& sides, bool for_people, std::vector<Cell>& cells) {
-  const auto any =
-      std::find_if(sides.begin(), sides.end(), [](const Row* row) { return row && row->metric; });
+void AppendSides(const std::vector<const ResultRow*>& sides, bool for_people,
+                 std::vector<Cell>& cells) {
+  const auto any = std::find_if(sides.begin(), sides.end(),
+                                [](const ResultRow* row) { return row && row->metric; });
   const std::string unit = any == sides.end() ? "" : (*any)->metric->unit;
   if (!for_people) cells.push_back({unit});
   const std::optional<double> first = MedianIn(sides[0], unit);
   for (size_t i = 0; i < sides.size(); ++i) {
-    const Row* row = sides[i];
+    const ResultRow* row = sides[i];
     const std::optional<double> median = MedianIn(row, unit);
     const auto ratio =
         median && first && *first != 0 ? std::optional(*median / *first) : std::nullopt;
@@ -147,21 +164,25 @@ void AppendSides(const std::vector<const Row*>& sides, bool for_people, std::vec
     }
     std::string text = median ? InUnitOf(*median, first.value_or(*median), unit) : row ? "" : "-";
     if (row && !median)
-      text = row->word().empty() && row->metric ? FormatQuantity(row->median, row->metric->unit)
-                                                : row->word();
+      text = row->state == RowState::kMeasured && row->metric
+                 ? FormatQuantity(row->median, row->metric->unit)
+                 : row->word();
     const Tone tone = row ? row->tone() : Tone::kFaint;
     cells.push_back({text, Cell::kText, median ? Tone::kPlain : tone});
     cells.push_back({median ? Spread(*row) : "", Cell::kText, Tone::kFaint});
     if (i == 0) continue;
-    cells.push_back(
-        {ratio ? fmt::format("{:.{}f}×", *ratio, *ratio < 0.1 ? 3 : 2) : "", Cell::kText, tone});
+    cells.push_back({FormatRatio(ratio.value_or(NAN)), Cell::kText, tone});
     cells.push_back({std::string(median ? row->word() : ""), Cell::kText, tone});
   }
 }
 
 }  // namespace
 
-Grid ListLayout(const std::vector<Row>& rows, bool sparklines) {
+std::string FormatRatio(double ratio) {
+  return std::isfinite(ratio) ? fmt::format("{:.{}f}×", ratio, ratio < 0.1 ? 3 : 2) : "";
+}
+
+Grid ListLayout(const std::vector<ResultRow>& rows, bool sparklines) {
   const std::vector<std::string> keys = DistinguishingKeys(rows);
   Grid grid{{{"verdict"}, {"test"}}};
   for (const std::string& key : keys) grid.columns.push_back({key});
@@ -173,7 +194,7 @@ Grid ListLayout(const std::vector<Row>& rows, bool sparklines) {
                                            {"interval", true, 2},
                                            {"runs", true, 3},
                                            {"samples", false, 4}});
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     const Tone plain = row.tone() == Tone::kFaint ? Tone::kFaint : Tone::kPlain;
     std::vector<Cell> cells{{std::string(row.word()), Cell::kText, row.tone()},
                             {row.result->test, Cell::kText, plain}};
@@ -187,17 +208,16 @@ Grid ListLayout(const std::vector<Row>& rows, bool sparklines) {
                      Cell::kText, Tone::kFaint});
     grid.rows.push_back(std::move(cells));
   }
-  DropEmptyColumns(grid);
   return grid;
 }
 
-Grid RecordLayout(const std::vector<Row>& rows) {
+Grid RecordLayout(const std::vector<ResultRow>& rows) {
   const std::vector<std::string> fixed = {"test",    "metric", "unit",   "better",   "status",
                                           "runs",    "n",      "median", "baseline", "change",
                                           "verdict", "low",    "high",   "finding",  "reason",
                                           "mean",    "min",    "max",    "stddev"};
   std::set<std::string> keys;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     for (const Label& label : row.result->labels.all()) keys.insert(label.key);
   }
   Grid grid;
@@ -208,14 +228,14 @@ Grid RecordLayout(const std::vector<Row>& rows) {
   }
   const Metric no_metric;
   const Verdict no_verdict;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     const Metric& metric = row.metric ? *row.metric : no_metric;
     const Verdict& verdict = row.verdict ? *row.verdict : no_verdict;
     const std::vector<double>& runs = row.runs.values;
     const auto of_runs = [&](double value, size_t least = 1) {
       return NumberCell(runs.size() >= least ? std::optional(value) : std::nullopt);
     };
-    const bool graded = (row.verdict && row.judged) || row.grade() == Grade::kFail;
+    const bool graded = row.graded || row.grade == Grade::kFail;
     std::vector<Cell> cells{{row.result->test},
                             {metric.name},
                             {metric.unit},
@@ -226,11 +246,11 @@ Grid RecordLayout(const std::vector<Row>& rows) {
                             of_runs(row.median),
                             NumberCell(verdict.baseline),
                             NumberCell(verdict.change),
-                            {std::string(graded ? Name(row.grade()) : "")},
+                            {std::string(graded ? Name(row.grade) : "")},
                             NumberCell(verdict.low),
                             NumberCell(verdict.high),
                             {std::string(verdict.FindingWord())},
-                            {row.reason()},
+                            {ReasonWithBaseline(row)},
                             of_runs(Mean(runs)),
                             of_runs(Percentile(runs, 0)),
                             of_runs(Percentile(runs, 100)),
@@ -241,25 +261,25 @@ Grid RecordLayout(const std::vector<Row>& rows) {
   return grid;
 }
 
-Grid SideBySideLayout(const std::vector<Row>& rows, const std::string& key, bool for_people) {
-  Pivot<Row> pivot{ValuesOf(rows, key)};
+Grid SideBySideLayout(const std::vector<ResultRow>& rows, const std::string& key, bool for_people) {
+  Pivot<ResultRow> pivot{ValuesOf(rows, key)};
   if (pivot.values == std::vector<std::string>{""}) {
     throw Error("no result has the label {}{}", Quote(key), Suggestion(key, VaryingKeys(rows)));
   }
   const std::vector<std::string> keys = DistinguishingKeys(rows, key);
   // A test that gave no metrics on one side shows there on the lines that the other sides have.
-  std::unordered_map<std::string_view, std::vector<const Row*>> measured;
-  for (const Row& row : rows) {
+  std::unordered_map<std::string_view, std::vector<const ResultRow*>> measured;
+  for (const ResultRow& row : rows) {
     if (row.metric) measured[row.result->test].push_back(&row);
   }
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     if (row.result->IsError()) continue;
     const auto others = row.metric ? measured.end() : measured.find(row.result->test);
-    for (const Row* line : others == measured.end() ? std::vector{&row} : others->second) {
+    for (const ResultRow* line : others == measured.end() ? std::vector{&row} : others->second) {
       std::vector<Cell> head = Head(row.result->test, row, keys);
       head[1].text = line->metric ? line->metric->name : "";
-      const Row*& place = pivot.At(std::move(head), row.result->labels.Get(key));
-      if (!place || row.grade() > place->grade()) place = &row;
+      const ResultRow*& shown = pivot.At(std::move(head), row.result->labels.Get(key));
+      if (!shown || row.grade > shown->grade) shown = &row;
     }
   }
 
@@ -275,21 +295,20 @@ Grid SideBySideLayout(const std::vector<Row>& rows, const std::string& key, bool
     grid.columns.push_back({for_people ? "ratio" : title + " ratio", true});
     if (for_people) grid.columns.push_back({""});
   }
-  for (Pivot<Row>::Line& line : pivot.lines) {
+  for (Pivot<ResultRow>::Line& line : pivot.lines) {
     AppendSides(line.items, for_people, grid.rows.emplace_back(std::move(line.head)));
   }
-  if (for_people) DropEmptyColumns(grid);
   return grid;
 }
 
-Grid GrowthLayout(const std::vector<Row>& rows, const std::string& key) {
+Grid GrowthLayout(const std::vector<ResultRow>& rows, const std::string& key) {
   const std::vector<Growth> growths = GrowthOf(rows);
   if (growths.empty()) return {};
   const std::vector<std::string> keys = DistinguishingKeys(rows, key);
   Pivot<Growth> pivot{ValuesOf(rows, key)};
   for (const Growth& growth : growths) {
-    const Row& row = *growth.steps[0].row;
-    // Two values may be a switch and no scale.
+    const ResultRow& row = *growth.steps[0].row;
+    // A parameter with only two values may be a switch, unless versions are being compared.
     if ((key.empty() && growth.steps.size() < 3) || !row.metric->gated) continue;
     std::vector<Cell> head = Head(growth.test, row, keys);
     head.push_back({growth.parameter});

@@ -1,4 +1,5 @@
-// The ways in which rows are laid out as a grid.
+// The ways in which rows are laid out as a grid. Columns that are empty in every row are still
+// there.
 #pragma once
 
 #include <string>
@@ -9,16 +10,19 @@
 
 namespace perfstream {
 
-// For people, in the rows' order.
-Grid ListLayout(const std::vector<Row>& rows, bool sparklines);
+// "2.50×", or nothing if the ratio is not finite.
+std::string FormatRatio(double ratio);
+
+// For people, in the rows' order. The first column is the verdict and the second is the test.
+Grid ListLayout(const std::vector<ResultRow>& rows, bool sparklines);
 
 // For programs: fixed columns at full precision, then every label.
-Grid RecordLayout(const std::vector<Row>& rows);
+Grid RecordLayout(const std::vector<ResultRow>& rows);
 
 // A column for each value of the label `key`, with ratios to the first. Throws if no row has it.
-Grid SideBySideLayout(const std::vector<Row>& rows, const std::string& key, bool for_people);
+Grid SideBySideLayout(const std::vector<ResultRow>& rows, const std::string& key, bool for_people);
 
 // Each test's fitted growth, with a column for each value of `key` if that is given.
-Grid GrowthLayout(const std::vector<Row>& rows, const std::string& key);
+Grid GrowthLayout(const std::vector<ResultRow>& rows, const std::string& key);
 
 }  // namespace perfstream

@@ -4,48 +4,67 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <optional>
 #include <set>
+#include <tuple>
 #include <unordered_set>
 
 #include "base/error.h"
-#include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
-#include "gate/wording.h"
+#include "model/verdict_text.h"
 
 namespace perfstream {
 namespace {
 
-// Row::word()'s values, worst first, with what the summary calls them.
-constexpr std::pair<std::string_view, std::string_view> kWords[] = {
-    {"error", "pipeline error"},
-    {"broken", "broken"},
-    {"fail", "regressed"},
-    {"missing", "missing"},
-    {"invalid", "invalid"},
-    {"budget", "over budget"},
-    {"worse", "worse"},
-    {"warn", "warning"},
-    {"creep", "creeping"},
-    {"accepted", "accepted"},
-    {"improved", "improved"},
-    {"noisy", "too noisy to tell"},
-    {"new", "new"},
-    {"pass", "unchanged"},
-    {"same", "unchanged"},
-    {"skip", "skipped"},
-    {"xfail", "failed as expected"}};
+struct StateWords {
+  std::string_view word;     // in a row
+  std::string_view counted;  // in the summary
+  bool needs_reason = true;
+};
 
-size_t RankOf(std::string_view word) {
-  return std::find_if(std::begin(kWords), std::end(kWords),
-                      [&](const auto& entry) { return entry.first == word; }) -
-         std::begin(kWords);
+// In the order of RowState.
+constexpr StateWords kStates[] = {{"error", "pipeline error"},     {"broken", "broken"},
+                                  {"fail", "regressed"},           {"missing", "missing"},
+                                  {"invalid", "invalid"},          {"budget", "over budget"},
+                                  {"worse", "worse", false},       {"warn", "warning"},
+                                  {"creep", "creeping"},           {"accepted", "accepted"},
+                                  {"improved", "improved", false}, {"noisy", "too noisy to tell"},
+                                  {"new", "new", false},           {"pass", "unchanged", false},
+                                  {"same", "unchanged", false},    {"skip", "skipped"},
+                                  {"xfail", "failed as expected"}, {"unknown", "of unknown status"},
+                                  {"", "measured", false}};
+static_assert(std::size(kStates) == static_cast<size_t>(RowState::kMeasured) + 1);
+
+const StateWords& WordsOf(RowState state) { return kStates[static_cast<size_t>(state)]; }
+
+RowState StateOf(const ResultRow& row) {
+  using enum RowState;
+  const Status status = row.result->status;
+  if (row.result->IsError()) return kError;
+  if (row.result->MeasurementFailed()) return kBroken;
+  if (!row.verdict) {
+    if (status == Status::kSuccess) return kMeasured;
+    if (status == Status::kMissing) return kMissing;
+    return status == Status::kSkip ? kSkip : status == Status::kXfail ? kXfail : kUnknownStatus;
+  }
+  const std::pair<Finding, RowState> states[] = {
+      {Finding::kImproved, kImproved}, {Finding::kUnchanged, row.graded ? kPass : kSame},
+      {Finding::kNoisy, kNoisy},       {Finding::kNew, row.metric->gated ? kNew : kMeasured},
+      {Finding::kAccepted, kAccepted}, {Finding::kOverBudget, kOverBudget},
+      {Finding::kCreep, kCreep},       {Finding::kMissing, kMissing},
+      {Finding::kInvalid, kInvalid},   {Finding::kUngated, kMeasured}};
+  for (const auto& [finding, state] : states) {
+    if (finding == row.verdict->finding) return state;
+  }
+  // A regression, or a finding from a later release, is named by its grade.
+  if (!row.graded) return kWorse;
+  return row.grade == Grade::kFail ? kFail : row.grade == Grade::kWarn ? kWarn : kPass;
 }
 
-size_t CountDistinct(const std::vector<Row>& rows, const std::vector<std::string>& keys) {
+size_t CountDistinct(const std::vector<ResultRow>& rows, const std::vector<std::string>& keys) {
   std::unordered_set<std::string> seen;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     std::string name = row.result->test + '\0' + (row.metric ? row.metric->name : "");
     for (const std::string& key : keys) name.append(1, '\0').append(row.result->labels.Get(key));
     seen.insert(std::move(name));
@@ -55,111 +74,67 @@ size_t CountDistinct(const std::vector<Row>& rows, const std::vector<std::string
 
 }  // namespace
 
-Grade Row::grade() const {
-  if (result->MeasurementFailed()) return Grade::kFail;
-  return verdict && judged ? verdict->grade : Grade::kPass;
-}
-
-double Row::worsening() const {
+double ResultRow::worsening() const {
   if (!verdict || !verdict->change || std::isnan(*verdict->change)) return 0;
   return metric->better == Better::kHigher ? -*verdict->change : *verdict->change;
 }
 
-std::string_view Row::word() const {
-  if (result->IsError()) return "error";
-  if (result->MeasurementFailed()) return "broken";
-  if (!verdict) return result->status == Status::kSuccess ? "" : Name(result->status);
-  const Finding found = verdict->finding;
-  if (found == Finding::kRegressed) return judged ? Name(verdict->grade) : "worse";
-  if (found == Finding::kUnchanged) return judged ? "pass" : "same";
-  if (found == Finding::kOverBudget) return "budget";
-  if (found == Finding::kUngated || (found == Finding::kNew && !metric->gated)) return "";
-  return RankOf(Name(found)) < std::size(kWords) ? Name(found) : Name(verdict->grade);
+std::string_view ResultRow::word() const { return WordsOf(state).word; }
+
+bool ResultRow::NeedsReason() const { return grade != Grade::kPass || WordsOf(state).needs_reason; }
+
+Tone ResultRow::tone() const {
+  if (grade == Grade::kFail) return Tone::kBad;
+  if (grade == Grade::kWarn || state == RowState::kWorse) return Tone::kWarning;
+  if (state == RowState::kImproved) return Tone::kGood;
+  const bool ungated = verdict && state == RowState::kMeasured;
+  return state == RowState::kSkip || ungated ? Tone::kFaint : Tone::kPlain;
 }
 
-Tone Row::tone() const {
-  if (grade() == Grade::kFail) return Tone::kBad;
-  if (grade() == Grade::kWarn || word() == "worse") return Tone::kWarning;
-  if (word() == "improved") return Tone::kGood;
-  return word() == "skip" || (metric && verdict && word().empty()) ? Tone::kFaint : Tone::kPlain;
-}
-
-std::string Row::reason() const {
+std::string ResultRow::reason() const {
   const std::string text = verdict ? verdict->reason : FailureText(*result);
   if (!verdict && result->status == Status::kSuccess) return "";
   const std::string_view trimmed = Trim(text);
   return std::string(trimmed.substr(0, trimmed.find('\n')));
 }
 
-std::vector<Row> RowsOf(const std::vector<Result>& results) {
-  std::vector<Row> rows;
+std::vector<ResultRow> RowsOf(const std::vector<Result>& results, Verdicts verdicts) {
+  std::vector<ResultRow> rows;
   for (const Result& result : results) {
     if (!result.IsTest() && !result.IsError()) continue;
-    if (result.metrics.empty()) rows.push_back({.result = &result, .median = NAN});
+    if (result.metrics.empty()) rows.push_back({&result});
     for (const Metric& metric : result.metrics) {
-      Row& row =
-          rows.emplace_back(Row{&result, &metric, metric.verdict.get(), RunsOf(result, metric)});
-      row.median = Median(row.runs.values);
+      rows.push_back({&result, &metric, metric.verdict.get(), RunsOf(result, metric)});
     }
+  }
+  for (ResultRow& row : rows) {
+    row.median = Median(row.runs.values);
+    row.graded = row.verdict && verdicts == Verdicts::kGraded;
+    if (row.graded) row.grade = std::min(row.verdict->grade, Grade::kFail);
+    if (row.result->MeasurementFailed()) row.grade = Grade::kFail;
+    row.state = StateOf(row);
   }
   return rows;
 }
 
-void SortWorstFirst(std::vector<Row>& rows) {
-  struct Ranked {
-    std::tuple<int, size_t, double> rank;
-    size_t index;
-  };
-  std::vector<Ranked> order;
-  order.reserve(rows.size());
-  for (const Row& row : rows) {
-    const std::string_view word = row.word();
-    // Those without a finding keep the stream's order.
-    const double size = word == "improved" ? -row.worsening() : word.empty() ? 0 : row.worsening();
-    order.push_back({{-static_cast<int>(row.grade()), RankOf(word), -size}, order.size()});
-  }
-  std::stable_sort(order.begin(), order.end(),
-                   [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
-  std::vector<Row> sorted;
-  sorted.reserve(rows.size());
-  for (const Ranked& ranked : order) sorted.push_back(std::move(rows[ranked.index]));
-  rows = std::move(sorted);
+void SortWorstFirst(std::vector<ResultRow>& rows) {
+  std::ranges::stable_sort(rows, {}, [](const ResultRow& row) {
+    // Rows without a finding keep the stream's order.
+    const double size = row.state == RowState::kMeasured ? 0 : row.worsening();
+    return std::tuple(-static_cast<int>(row.grade), row.state,
+                      row.state == RowState::kImproved ? size : -size);
+  });
 }
 
-std::string SummaryLine(const std::vector<Row>& rows) {
-  std::map<size_t, size_t> counts;
-  std::set<std::string_view> tests;
-  Grade worst = Grade::kPass;
-  bool judged = false;
-  bool compared = false;
-  const Result* previous = nullptr;
-  for (const Row& row : rows) {
-    worst = std::max(worst, row.grade());
-    judged = judged || (row.verdict && row.judged);
-    compared = compared || row.verdict;
-    if (row.result->IsTest()) tests.insert(row.result->test);
-    // What befell a whole test counts once, however many metrics it has.
-    if (row.verdict || row.result != previous) ++counts[RankOf(row.word())];
-    previous = row.result;
-  }
-  counts.erase(std::size(kWords));
-  std::vector<std::string> parts;
-  if (counts.empty() || (!compared && !tests.empty())) parts.push_back(Count(tests.size(), "test"));
-  for (const auto& [rank, count] : counts) {
-    const auto [word, name] = kWords[rank];
-    const bool noun = word == "error" || word == "warn";
-    parts.push_back(noun ? Count(count, name) : fmt::format("{} {}", count, name));
-  }
-  const char* lead = worst >= Grade::kFail   ? "FAIL: "
-                     : worst == Grade::kWarn ? "WARN: "
-                     : judged                ? "PASS: "
-                                             : "";
-  return lead + Join(parts, ", ");
+std::string CountState(size_t count, RowState state) {
+  const std::string_view name = WordsOf(state).counted;
+  const bool noun = state == RowState::kError || state == RowState::kWarn;
+  return noun ? Count(count, name) : fmt::format("{} {}", count, name);
 }
 
-Labels SharedLabels(const std::vector<Row>& rows) {
+Labels SharedLabels(const std::vector<ResultRow>& rows) {
   std::optional<std::vector<Label>> shared;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     const Labels& labels = row.result->labels;
     if (row.result->IsError()) continue;
     if (!shared) shared = labels.all();
@@ -169,9 +144,9 @@ Labels SharedLabels(const std::vector<Row>& rows) {
   return shared ? Labels(*shared) : Labels();
 }
 
-std::vector<std::string> VaryingKeys(const std::vector<Row>& rows) {
+std::vector<std::string> VaryingKeys(const std::vector<ResultRow>& rows) {
   std::set<std::string> keys;
-  for (const Row& row : rows) {
+  for (const ResultRow& row : rows) {
     for (const Label& label : row.result->labels.all()) {
       if (!label::IsOfRun(label.key)) keys.insert(label.key);
     }
@@ -181,7 +156,8 @@ std::vector<std::string> VaryingKeys(const std::vector<Row>& rows) {
   return {keys.begin(), keys.end()};
 }
 
-std::vector<std::string> DistinguishingKeys(const std::vector<Row>& rows, std::string_view given) {
+std::vector<std::string> DistinguishingKeys(const std::vector<ResultRow>& rows,
+                                            std::string_view given) {
   std::vector<std::string> varying = VaryingKeys(rows);
   std::vector<std::string> chosen{std::string(given)};
   // Those that people name things by come first.
@@ -201,11 +177,6 @@ std::vector<std::string> DistinguishingKeys(const std::vector<Row>& rows, std::s
   return {chosen.begin() + 1, chosen.end()};
 }
 
-std::string FormatInterval(const Verdict& verdict) {
-  if (!verdict.low || !verdict.high) return "";
-  return FormatChange(*verdict.low) + " to " + FormatChange(*verdict.high);
-}
-
 std::string LabelText(const Labels& labels, const std::vector<std::string>& keys) {
   std::vector<std::string> pairs;
   for (const std::string& key : keys) {
@@ -213,6 +184,12 @@ std::string LabelText(const Labels& labels, const std::vector<std::string>& keys
     if (!value.empty()) pairs.push_back(fmt::format("{}={}", key, ShortCommit(value)));
   }
   return Join(pairs, " ");
+}
+
+std::string RowName(const ResultRow& row, const std::vector<std::string>& keys) {
+  const std::string labels = LabelText(row.result->labels, keys);
+  return row.result->test + (labels.empty() ? "" : " " + labels) +
+         (row.verdict ? " " + row.metric->name : "");
 }
 
 }  // namespace perfstream

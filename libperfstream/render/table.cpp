@@ -4,72 +4,178 @@
 #include <set>
 
 #include "base/error.h"
-#include "baseline/stream/compare.h"
-#include "formats/plain/result_json.h"
-#include "model/parts.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "model/verdict_text.h"
+#include "render/escape.h"
+#include "render/headline.h"
 #include "render/junit.h"
 #include "render/layouts.h"
-#include "render/page.h"
 
 namespace perfstream {
 namespace {
 
-// A stream that names its own baseline is worth comparing even if no gate has seen it.
-bool AwaitsComparison(const std::vector<Result>& results) {
-  bool baseline = false;
-  bool candidate = false;
-  for (const Result& result : results) {
-    baseline = baseline || result.role == Role::kBaseline;
-    candidate = candidate || (result.role == Role::kCandidate && result.IsTest());
-    for (const Metric& metric : result.metrics) {
-      if (metric.verdict) return false;
+constexpr size_t kMaxMinorNotes = 8;
+constexpr size_t kMaxDetailLines = 20;
+
+// The text around the grids, for a terminal or in Markdown.
+class TableText {
+ public:
+  explicit TableText(const TableOptions& options)
+      : options_(options), markdown_(options.format == Format::kMarkdown) {}
+
+  void Gap() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+  }
+
+  void Paragraph(std::string_view words, Tone tone = Tone::kPlain) {
+    if (words.empty()) return;
+    if (markdown_) {
+      const bool bold = tone != Tone::kPlain && tone != Tone::kFaint;
+      Gap();
+      text_ += fmt::format("{0}{1}{0}\n", bold ? "**" : "", MarkdownText(words));
+      return;
+    }
+    const std::string printable = Printable(words);
+    std::string line;
+    for (const std::string_view word : Split(printable, ' ')) {
+      const size_t width = options_.screen.width;
+      if (width > 0 && !line.empty() && DisplayWidth(line) + 1 + DisplayWidth(word) > width) {
+        text_ += Paint(line, tone, options_.screen) + '\n';
+        line = " ";
+      }
+      line.append(line.empty() ? "" : " ").append(word);
+    }
+    text_ += Paint(line, tone, options_.screen) + '\n';
+  }
+
+  void Block(std::string_view lines, std::string_view language = "") {
+    if (Trim(lines).empty()) return;
+    if (markdown_) {
+      Gap();
+      text_ += MarkdownBlock(Trim(lines), language);
+      return;
+    }
+    for (const std::string_view line : Split(Trim(lines), '\n')) {
+      text_ += (line.empty() ? "" : "    ") + PrintableLines(line) + '\n';
     }
   }
-  return baseline && candidate;
+
+  void Add(Grid grid) {
+    if (grid.rows.empty()) return;
+    DropEmptyColumns(grid);
+    Gap();
+    text_ += RenderGrid(grid, options_.format, options_.screen);
+    Gap();
+  }
+
+  const std::string& str() const { return text_; }
+
+ private:
+  const TableOptions& options_;
+  bool markdown_;
+  std::string text_;
+};
+
+// A failure's text after its first line, which the note has. Of a long one, only the end.
+std::string Details(const Result& result) {
+  const std::string text = FailureText(result);
+  const std::vector<std::string_view> lines = Split(Trim(text), '\n');
+  const size_t first = lines.size() > kMaxDetailLines ? lines.size() - kMaxDetailLines : 1;
+  std::string details = first > 1 ? "...\n" : "";
+  for (size_t i = first; i < lines.size(); ++i) details.append(lines[i]) += '\n';
+  return details;
+}
+
+void AddContext(const std::vector<ResultRow>& rows, TableText& text) {
+  std::vector<std::string> labels;
+  const Labels shared = SharedLabels(rows);
+  for (const Label& label : shared.all()) {
+    labels.push_back(fmt::format("{}={}", label.key, ShortCommit(label.value)));
+  }
+  text.Paragraph(Join(labels, "  "), Tone::kFaint);
+  for (const std::string& line : BaselineLines(rows)) text.Paragraph(line, Tone::kFaint);
+}
+
+// Why each row that needs attention does. `rows` are worst first.
+void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
+  const std::vector<std::string> keys = DistinguishingKeys(rows);
+  std::set<std::string> seen;
+  std::set<std::string> remedies;
+  std::string remedy;
+  size_t minor = 0;
+  for (const ResultRow& row : rows) {
+    const bool failed = row.grade == Grade::kFail;
+    const std::string reason = row.reason();
+    // A comparison that no gate graded has no limits to explain.
+    const bool explained = row.NeedsReason() && (row.graded || !row.verdict) && !reason.empty();
+    if (!failed && !explained) continue;
+    const std::string note = fmt::format("{}: {}", RowName(row, keys),
+                                         reason.empty() ? Name(row.result->status) : reason);
+    if (!seen.insert(note).second) continue;
+    // The table itself says most of what a note on a regression does.
+    if ((failed && row.state != RowState::kFail) || ++minor <= kMaxMinorNotes) text.Paragraph(note);
+    if (row.result->MeasurementFailed()) text.Block(Details(*row.result));
+    if (failed && row.verdict && remedies.insert(row.verdict->remedy).second) {
+      remedy += row.verdict->remedy + '\n';
+    }
+  }
+  if (minor > kMaxMinorNotes) {
+    text.Paragraph(
+        fmt::format("and {} more; --format csv has every reason", minor - kMaxMinorNotes),
+        Tone::kFaint);
+  }
+  if (!Trim(remedy).empty()) {
+    text.Gap();
+    text.Paragraph("If this is intended, add to the policy:");
+    text.Gap();
+    text.Block(remedy, "toml");
+  }
+  text.Gap();
+}
+
+std::string RenderForPeople(const std::vector<ResultRow>& rows, const TableOptions& options) {
+  // A baseline's figures stand in its candidates' rows.
+  std::vector<ResultRow> listed = rows;
+  const bool compared = std::ranges::any_of(rows, &ResultRow::verdict);
+  std::erase_if(listed, [&](const ResultRow& row) {
+    return compared && row.result->role == Role::kBaseline && !row.verdict &&
+           row.grade == Grade::kPass;
+  });
+  const bool versions = listed.size() < rows.size();
+  SortWorstFirst(listed);
+
+  // A terminal shows the end of the text, and a browser the start.
+  TableText text(options);
+  const Headline headline = HeadlineOf(listed);
+  if (options.format == Format::kMarkdown) text.Paragraph(headline.text, headline.tone());
+  AddContext(options.columns.empty() ? listed : rows, text);
+  text.Add(options.columns.empty()
+               ? ListLayout(listed, options.screen.terminal && options.format == Format::kText)
+               : SideBySideLayout(rows, options.columns, true));
+  text.Add(GrowthLayout(
+      rows, options.columns.empty() && versions ? std::string(label::kVersion) : options.columns));
+  AddNotes(listed, text);
+  if (options.format == Format::kText) text.Paragraph(headline.text, headline.tone());
+  return text.str();
 }
 
 }  // namespace
 
-Table::Table(TableOptions options, Output& output) : options_(std::move(options)), output_(output) {
-  if (options_.format == Format::kJunit && !options_.columns.empty()) {
-    throw Error("--columns does not go with --format junit");
+std::string RenderTable(const std::vector<Result>& results, Verdicts verdicts,
+                        TableOptions options) {
+  const std::vector<ResultRow> rows = RowsOf(results, verdicts);
+  if (options.format == Format::kJunit) return RenderJunit(rows);
+  if (options.format == Format::kCsv || options.format == Format::kJson) {
+    return RenderGrid(options.columns.empty() ? RecordLayout(rows)
+                                              : SideBySideLayout(rows, options.columns, false),
+                      options.format);
   }
-}
-
-bool Table::Flows() const { return options_.format == Format::kJson && options_.columns.empty(); }
-
-void Table::Add(const Result& result) {
-  if (!Flows()) return merger_.Add(result);
-  if (!result.IsTest() && !result.IsError()) return;
-  ForEachPart(result, [&](const Result& part) { output_.Write(ResultJson(part)); });
-}
-
-Outcome Table::Finish() {
-  Outcome outcome;
-  if (Flows()) return outcome;
-  std::vector<Result> results = merger_.Finish();
-  for (const Result& result : results) outcome.Add(result);
-  const bool unjudged = options_.format != Format::kJunit && AwaitsComparison(results);
-  if (unjudged) results = CheckAgainst(std::move(results), {}, {.allow_no_baseline = true}).results;
-  std::vector<Row> rows = RowsOf(results);
-  for (Row& row : rows) row.judged = !unjudged;
-
-  if (options_.format == Format::kJunit) {
-    output_.Write(RenderJunit(rows));
-  } else if (options_.format == Format::kCsv || options_.format == Format::kJson) {
-    output_.Write(RenderGrid(options_.columns.empty()
-                                 ? RecordLayout(rows)
-                                 : SideBySideLayout(rows, options_.columns, false),
-                             options_.format));
-  } else {
-    const std::vector<std::string> keys = VaryingKeys(rows);
-    if (unjudged && options_.columns.empty() &&
-        std::count(keys.begin(), keys.end(), label::kVersion) > 0) {
-      options_.columns = label::kVersion;
-    }
-    output_.Write(RenderForPeople(rows, options_));
+  if (verdicts == Verdicts::kComparedOnly && options.columns.empty() &&
+      std::ranges::count(VaryingKeys(rows), label::kVersion) > 0) {
+    options.columns = label::kVersion;
   }
-  return outcome;
+  return RenderForPeople(rows, options);
 }
 
 }  // namespace perfstream

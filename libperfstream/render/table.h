@@ -1,12 +1,11 @@
-// A stream as a table.
+// A stream's results as a table, in any format.
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "base/io.h"
-#include "model/merge.h"
-#include "model/stream.h"
 #include "render/grid.h"
+#include "render/rows.h"
 
 namespace perfstream {
 
@@ -16,21 +15,8 @@ struct TableOptions {
   Screen screen;
 };
 
-// JSON flows as results arrive; the other formats wait for Finish.
-class Table {
- public:
-  Table(TableOptions options, Output& output);
-
-  void Add(const Result& result);
-  // Returns what merging found, such as units that do not convert.
-  Outcome Finish();
-
- private:
-  bool Flows() const;
-
-  TableOptions options_;
-  Output& output_;
-  Merger merger_;
-};
+// `results` come from a Merger.
+std::string RenderTable(const std::vector<Result>& results, Verdicts verdicts,
+                        TableOptions options);
 
 }  // namespace perfstream

@@ -8,9 +8,9 @@
 #include "model/units.h"
 #include "render/escape.h"
 #include "render/growth.h"
+#include "render/layouts.h"
 #include "report/charts.h"
 #include "report/sections.h"
-#include "report/wording.h"
 
 namespace perfstream {
 namespace {
@@ -27,7 +27,7 @@ class Groups {
  public:
   explicit Groups(size_t size) : size_(size) {}
 
-  void Add(const Row& row, const std::string& name, const Item& item) {
+  void Add(const ResultRow& row, const std::string& name, const Item& item) {
     const Metric& metric = *row.metric;
     const std::string key = name + '\0' + metric.name + '\0' + ToBaseUnit(metric.unit).name;
     const auto [entry, added] = index_.try_emplace(key, 0);
@@ -46,18 +46,13 @@ class Groups {
 };
 
 // A row's median and runs in `unit`, which is of the same kind.
-svg::Mark MarkOf(const Row& row, const std::string& unit) {
+svg::Mark MarkOf(const ResultRow& row, const std::string& unit) {
   const double factor = ConversionFactor(row.metric->unit, unit).value_or(1);
   svg::Mark mark{.y = row.median * factor};
   for (const double run : row.runs.values) {
     if (std::isfinite(run * factor)) mark.runs.push_back(run * factor);
   }
   return mark;
-}
-
-std::string Ratio(double value, double first) {
-  const double ratio = value / first;
-  return std::isfinite(ratio) ? fmt::format("{:.{}f}×", ratio, ratio < 0.1 ? 3 : 2) : "";
 }
 
 std::string Subtitle(const Metric& metric) {
@@ -78,7 +73,8 @@ std::string ScaleTable(const svg::LineChart& chart, const std::vector<const Grow
     std::vector<std::string>& row = cells.emplace_back(1, XmlText(scale.text));
     for (const svg::Line& line : chart.lines) {
       const double value = at(line, scale.x);
-      const std::string ratio = row.size() == 1 ? "" : Ratio(value, at(chart.lines[0], scale.x));
+      const std::string ratio =
+          row.size() == 1 ? "" : FormatRatio(value / at(chart.lines[0], scale.x));
       row.push_back(std::isnan(value) ? "-"
                                       : XmlText(FormatQuantity(value, chart.unit)) + " " +
                                             html::Element("span", ratio, "faint"));
@@ -117,13 +113,13 @@ std::string GrowthCard(const std::vector<const Growth*>& growths, const Keys& ke
                     legend + svg::Lines(chart) + ScaleTable(chart, growths));
 }
 
-std::string BarCard(const std::vector<const Row*>& rows, const Keys& keys) {
-  const Row& first = *rows[0];
+std::string BarCard(const std::vector<const ResultRow*>& rows, const Keys& keys) {
+  const ResultRow& first = *rows[0];
   std::vector<svg::Bar> bars;
   std::string description = first.metric->name;
-  for (const Row* row : rows) {
+  for (const ResultRow* row : rows) {
     const svg::Mark mark = MarkOf(*row, first.metric->unit);
-    const std::string ratio = bars.empty() ? "" : Ratio(mark.y, first.median);
+    const std::string ratio = bars.empty() ? "" : FormatRatio(mark.y / first.median);
     bars.push_back({.name = LabelText(row->result->labels, keys),
                     .value = mark.y,
                     .runs = mark.runs,
@@ -148,29 +144,30 @@ std::string Section(const std::string& title, const std::vector<Group>& groups, 
 
 }  // namespace
 
-std::string ComparisonSection(std::vector<Row> rows) {
-  std::erase_if(rows, [](const Row& row) {
+std::string ComparisonSection(std::vector<ResultRow> rows) {
+  std::erase_if(rows, [](const ResultRow& row) {
     return row.result->status != Status::kSuccess || !std::isfinite(row.median);
   });
   std::stable_partition(rows.begin(), rows.end(),
-                        [](const Row& row) { return row.result->role == Role::kBaseline; });
-  std::stable_partition(rows.begin(), rows.end(), [](const Row& row) { return row.metric->gated; });
+                        [](const ResultRow& row) { return row.result->role == Role::kBaseline; });
+  std::stable_partition(rows.begin(), rows.end(),
+                        [](const ResultRow& row) { return row.metric->gated; });
   const Keys keys = DistinguishingKeys(rows);
 
   const std::vector<Growth> growths = GrowthOf(rows);
   Groups<Growth> lines(kMaxLines);
-  std::set<const Row*> drawn;
+  std::set<const ResultRow*> drawn;
   for (const Growth& growth : growths) {
-    if (growth.steps.size() < 3) continue;  // two values may be a switch and no scale
+    if (growth.steps.size() < 3) continue;  // With only two values it may be a switch.
     lines.Add(*growth.steps[0].row, growth.test + '\0' + growth.parameter, growth);
     for (const Growth::Step& step : growth.steps) drawn.insert(step.row);
   }
-  Groups<Row> bars(kMaxBars);
-  for (const Row& row : rows) {
+  Groups<ResultRow> bars(kMaxBars);
+  for (const ResultRow& row : rows) {
     if (!drawn.contains(&row)) bars.Add(row, row.result->test, row);
   }
-  std::vector<std::vector<const Row*>> sides = bars.Take();
-  std::erase_if(sides, [](const std::vector<const Row*>& group) { return group.size() < 2; });
+  std::vector<std::vector<const ResultRow*>> sides = bars.Take();
+  std::erase_if(sides, [](const std::vector<const ResultRow*>& group) { return group.size() < 2; });
   return Section("Growth with scale", lines.Take(), keys, GrowthCard) +
          Section("Side by side", sides, keys, BarCard);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "gate/wording.h"
+#include "model/verdict_text.h"
 #include "render/escape.h"
 
 namespace perfstream::html {
@@ -73,16 +73,8 @@ td svg { vertical-align: middle; }
 )css";
 
 std::string_view ClassOf(Tone tone) {
-  switch (tone) {
-    case Tone::kBad:
-      return "bad";
-    case Tone::kWarning:
-      return "warning";
-    case Tone::kGood:
-      return "good";
-    default:
-      return "plain";
-  }
+  constexpr std::string_view kClasses[] = {"plain", "plain", "plain", "good", "warning", "bad"};
+  return kClasses[static_cast<size_t>(tone)];
 }
 
 // A label could as well hold a javascript: URL.
@@ -141,7 +133,7 @@ std::string Commit(const Labels& labels) {
 
 std::string Badge(std::string_view word, Tone tone) {
   if (word.empty()) return "";
-  return fmt::format(R"(<{0} class="badge {1}">{2}</{0}>)", ClassOf(tone) == "plain" ? "span" : "b",
+  return fmt::format(R"(<{0} class="badge {1}">{2}</{0}>)", tone < Tone::kGood ? "span" : "b",
                      ClassOf(tone), XmlText(word));
 }
 

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "render/headline.h"
 #include "report/sections.h"
-#include "report/wording.h"
 
 namespace perfstream {
 namespace {
@@ -22,42 +22,36 @@ bool IsOverTime(const Series& series) {
   return start && end && *end - *start >= kMinSeconds;
 }
 
-// Revisions that one run measured side by side have commits too.
-bool ComparesVersions(const Row& row) {
-  const auto is_of_version = [](const Labels& labels) {
-    return !labels.Get(label::kVersion).empty();
-  };
-  return row.result->role == Role::kBaseline && is_of_version(row.result->labels);
+// Revisions that one run measured side by side have different commits, but are no history.
+bool ComparesVersions(const ResultRow& row) {
+  return row.result->role == Role::kBaseline && !row.result->labels.Get(label::kVersion).empty();
 }
 
-// Whether the graphs of a history leave something about it unsaid.
-bool IsBesideHistory(const Row& row) {
-  return row.grade() != Grade::kPass || row.result->status != Status::kSuccess ||
+// Whether a row needs listing because the graphs of a history do not show it, or not its verdict.
+bool IsBesideHistory(const ResultRow& row) {
+  return row.grade != Grade::kPass || row.result->status != Status::kSuccess ||
          IsUnmerged(row.result->labels);
 }
 
-std::string SummaryBanner(const std::vector<Row>& rows) {
-  const Grade grade = WorstGrade(rows);
-  const Tone passed = AnyVerdict(rows) ? Tone::kGood : Tone::kPlain;
-  return html::Banner(SummaryLine(rows), grade == Grade::kFail   ? Tone::kBad
-                                         : grade == Grade::kWarn ? Tone::kWarning
-                                                                 : passed);
-}
-
-std::string RunPage(const std::vector<Row>& rows) {
+std::string RunPage(const std::vector<ResultRow>& rows) {
+  const Headline headline = HeadlineOf(rows);
+  std::string body = html::Banner(headline.text, headline.tone()) + html::Facts(SharedLabels(rows));
+  for (const std::string& line : BaselineLines(rows)) body += html::Element("p", line, "faint");
   const std::string verdicts = VerdictSection(rows, "Results");
   const std::string comparisons = ComparisonSection(rows);
-  const bool judged = AnyVerdict(rows) || WorstGrade(rows) != Grade::kPass;
+  const bool graded = headline.state != Headline::State::kUngraded;
   return html::Page("Performance report",
-                    SummaryBanner(rows) + html::Facts(SharedLabels(rows)) +
-                        (judged ? verdicts + comparisons : comparisons + verdicts));
+                    body + (graded ? verdicts + comparisons : comparisons + verdicts));
 }
 
-std::vector<html::File> HistoryPages(std::vector<Row> rows, const std::vector<Series>& series) {
+std::vector<html::File> HistoryPages(std::vector<ResultRow> rows,
+                                     const std::vector<Series>& series) {
   HistorySection history = HistorySectionOf(series);
   const std::string facts = html::Facts(SharedLabels(rows));
-  std::erase_if(rows, [](const Row& row) { return !IsBesideHistory(row); });
-  const std::string failures = WorstGrade(rows) == Grade::kFail ? SummaryBanner(rows) : "";
+  std::erase_if(rows, [](const ResultRow& row) { return !IsBesideHistory(row); });
+  const Headline headline = HeadlineOf(rows);
+  const std::string failures =
+      headline.state == Headline::State::kFail ? html::Banner(headline.text, headline.tone()) : "";
   const std::string body =
       failures + history.banner + facts + history.html + VerdictSection(rows, "Other results");
   history.pages.push_back({"index.html", html::Page("Performance history", body)});
@@ -66,9 +60,9 @@ std::vector<html::File> HistoryPages(std::vector<Row> rows, const std::vector<Se
 
 }  // namespace
 
-void WriteReport(const std::vector<Result>& results, const std::vector<Series>& series,
-                 const std::string& directory) {
-  std::vector<Row> rows = RowsOf(results);
+void WriteReport(const std::vector<Result>& results, Verdicts verdicts,
+                 const std::vector<Series>& series, const std::string& directory) {
+  std::vector<ResultRow> rows = RowsOf(results, verdicts);
   const bool is_history = std::any_of(series.begin(), series.end(), IsOverTime) &&
                           std::none_of(rows.begin(), rows.end(), ComparesVersions);
   std::vector<html::File> files = is_history ? HistoryPages(std::move(rows), series)

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "history/series.h"
-#include "model/result.h"
+#include "render/rows.h"
 
 namespace perfstream {
 
 // Writes index.html and the files that it needs. `results` come from a Merger.
-void WriteReport(const std::vector<Result>& results, const std::vector<Series>& series,
-                 const std::string& directory);
+void WriteReport(const std::vector<Result>& results, Verdicts verdicts,
+                 const std::vector<Series>& series, const std::string& directory);
 
 }  // namespace perfstream

@@ -11,10 +11,10 @@
 namespace perfstream {
 
 // A table of all rows, worst first, and a card for each one that did not pass.
-std::string VerdictSection(std::vector<Row> rows, const std::string& title);
+std::string VerdictSection(std::vector<ResultRow> rows, const std::string& title);
 
 // How tests grow with their scale, then the tests that were measured under several sets of labels.
-std::string ComparisonSection(std::vector<Row> rows);
+std::string ComparisonSection(std::vector<ResultRow> rows);
 
 struct HistorySection {
   std::string banner;

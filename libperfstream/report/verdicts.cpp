@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "gate/wording.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 #include "render/escape.h"
 #include "render/layouts.h"
 #include "report/charts.h"
 #include "report/sections.h"
-#include "report/wording.h"
 
 namespace perfstream {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMaxLogBytes = 20000;
 constexpr size_t kMaxCardsFirst = 6;  // more would push the table out of sight
 
-std::string BeforeAndAfter(const Row& row) {
+std::string BeforeAndAfter(const ResultRow& row) {
   if (row.verdict == nullptr || !row.verdict->baseline || !row.verdict->value) return "";
   const Verdict& verdict = *row.verdict;
   if (!std::isfinite(*verdict.baseline) || !std::isfinite(*verdict.value)) return "";
@@ -25,8 +25,11 @@ std::string BeforeAndAfter(const Row& row) {
   std::vector<double> runs = RunsOf(*row.result, *row.metric, statistic).values;
   std::erase_if(runs, [](double value) { return !std::isfinite(value); });
   const std::string_view commit = ShortCommit(verdict.baseline_labels.Get(label::kCommit));
-  const std::string baseline = fmt::format("baseline{}{}, {}", commit.empty() ? "" : " ", commit,
-                                           Count(verdict.baseline_runs, "run"));
+  const std::string baseline =
+      verdict.baseline_commits > 1
+          ? "baseline, median of " + Count(verdict.baseline_commits, "commit")
+          : fmt::format("baseline{}{}, {}", commit.empty() ? "" : " ", commit,
+                        Count(verdict.baseline_runs, "run"));
   const std::string& unit = row.metric->unit;
   return svg::Bars(fmt::format("From {} to {}", FormatQuantity(*verdict.baseline, unit),
                                FormatQuantity(*verdict.value, unit)),
@@ -38,7 +41,7 @@ std::string BeforeAndAfter(const Row& row) {
                      .tone = row.tone()}});
 }
 
-std::string FindingCard(const Row& row, const std::string& id,
+std::string FindingCard(const ResultRow& row, const std::string& id,
                         const std::vector<std::string>& keys) {
   const std::string reason = row.reason();
   std::string body = fmt::format("<p>{} {}</p>\n{}", html::Badge(row.word(), row.tone()),
@@ -57,13 +60,13 @@ std::string FindingCard(const Row& row, const std::string& id,
 }
 
 // One scale for all rows, so that they compare by eye, but not one that a wild row would ruin.
-double Extent(const std::vector<Row>& rows) {
+double Extent(const std::vector<ResultRow>& rows) {
   double extent = 10;
-  for (const Row& row : rows) extent = std::max(extent, 1.2 * std::abs(row.worsening()));
+  for (const ResultRow& row : rows) extent = std::max(extent, 1.2 * std::abs(row.worsening()));
   return std::min(extent, 60.0);
 }
 
-std::string IntervalPicture(const Row& row, double extent) {
+std::string IntervalPicture(const ResultRow& row, double extent) {
   if (row.verdict == nullptr || !row.verdict->change) return "";
   const double change = *row.verdict->change;
   const double worse = row.metric->better == Better::kHigher ? -1 : 1;
@@ -72,28 +75,23 @@ std::string IntervalPicture(const Row& row, double extent) {
                        worse * row.verdict->high.value_or(change), extent, row.tone());
 }
 
-// From a row of ListLayout, which begins with the verdict and the test.
-std::vector<std::string> Cells(const std::vector<Cell>& plain, const std::vector<Column>& columns,
-                               const Row& row, const std::string& id) {
-  std::vector<std::string> cells;
-  for (size_t i = 0; i < plain.size(); ++i) {
-    const auto& [text, type, tone] = plain[i];
-    if (i == 0 && columns[i].title == "verdict") {
-      cells.push_back(html::Badge(text, tone));
-    } else if (i < 2 && text == row.result->test) {
-      const std::string note = id.empty() && NeedsReason(row) ? Clip(row.reason(), 400) : "";
-      cells.push_back((id.empty() ? html::Name(text) : html::Link("#" + id, text)) +
-                      html::Element("div", note, "faint"));
-    } else {
-      cells.push_back(tone == Tone::kFaint ? html::Element("span", text, "faint") : XmlText(text));
-    }
+// From a row of ListLayout. `id` is that of the row's card, if it has one.
+std::vector<std::string> Cells(const std::vector<Cell>& plain, const ResultRow& row,
+                               const std::string& id) {
+  const std::string& test = row.result->test;
+  const std::string note = id.empty() && row.NeedsReason() ? Clip(row.reason(), 400) : "";
+  std::vector<std::string> cells{html::Badge(row.word(), row.tone()),
+                                 (id.empty() ? html::Name(test) : html::Link("#" + id, test)) +
+                                     html::Element("div", note, "faint")};
+  for (const auto& [text, type, tone] : std::span(plain).subspan(cells.size())) {
+    cells.push_back(tone == Tone::kFaint ? html::Element("span", text, "faint") : XmlText(text));
   }
   return cells;
 }
 
 }  // namespace
 
-std::string VerdictSection(std::vector<Row> rows, const std::string& title) {
+std::string VerdictSection(std::vector<ResultRow> rows, const std::string& title) {
   if (rows.empty()) return "";
   const std::vector<std::string> keys = DistinguishingKeys(rows);
   SortWorstFirst(rows);
@@ -102,11 +100,11 @@ std::string VerdictSection(std::vector<Row> rows, const std::string& title) {
   std::string cards;
   size_t findings = 0;
   std::vector<std::vector<std::string>> cells;
-  for (const Row& row : rows) {
-    const bool has_card = row.grade() != Grade::kPass && ++findings <= html::kMaxGraphs;
+  for (const ResultRow& row : rows) {
+    const bool has_card = row.grade != Grade::kPass && ++findings <= html::kMaxGraphs;
     const std::string id = has_card ? fmt::format("finding-{}", findings) : "";
     if (has_card) cards += FindingCard(row, id, keys);
-    cells.push_back(Cells(grid.rows[cells.size()], grid.columns, row, id));
+    cells.push_back(Cells(grid.rows[cells.size()], row, id));
     cells.back().push_back(IntervalPicture(row, extent));
   }
   grid.columns.push_back({"better ↔ worse"});

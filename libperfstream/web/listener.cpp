@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "http/client.h"
-#include "render/escape.h"
+#include "json/json_writer.h"
 #include "store/common/store.h"
 #include "store/remote/remote.h"
 
@@ -33,7 +33,7 @@ const httplib::Headers kEveryResponse = {
 };
 
 Response Failure(int status, std::string_view message) {
-  Response response{.status = status, .body = "{\"error\": " + JsonString(message) + "}\n"};
+  Response response{.status = status, .body = JsonObject().Add("error", message).text() + "\n"};
   if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
   return response;
 }

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kPatience{1000};
 
-std::string Marked(const std::string& object, bool stale) {
-  return (stale ? R"({"stale":true,)" : R"({"stale":false,)") + object.substr(1);
+std::string Marked(const JsonObject& overview, bool stale) {
+  return JsonObject().Add("stale", stale).Merge(overview).text();
 }
 
 }  // namespace

@@ -1,4 +1,8 @@
 // The first page reads every series, so its data is kept until the store changes.
+//
+// Reading a large store takes seconds, and bots upload all day, so a visitor who waited for a fresh
+// reading would nearly always wait. Instead one reading at a time runs in the background, and a
+// request that it does not serve within a second gets the reading before.
 #pragma once
 
 #include <future>
@@ -6,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "json/json_writer.h"
 #include "policy/policy.h"
 
 namespace perfstream::web {
@@ -24,7 +29,7 @@ class OverviewCache {
  private:
   struct Overview {
     std::string revision;
-    std::string json;
+    JsonObject json;
   };
 
   void Start();

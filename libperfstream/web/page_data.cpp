@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -13,7 +14,6 @@
 #include "history/series.h"
 #include "model/order.h"
 #include "model/units.h"
-#include "render/escape.h"
 #include "web/listener.h"
 
 namespace perfstream::web {
@@ -22,10 +22,10 @@ namespace {
 constexpr int64_t kOverviewCommits = 100;
 
 template <typename Items, typename Render>
-std::string Array(const Items& items, const Render& render) {
-  std::string json = "[";
-  for (const auto& item : items) json += (json.size() > 1 ? "," : "") + render(item);
-  return json + "]";
+JsonArray Array(const Items& items, const Render& render) {
+  JsonArray array;
+  for (const auto& item : items) array.Add(render(item));
+  return array;
 }
 
 // Numbers the configurations, with their branches, so that each is sent once.
@@ -39,53 +39,52 @@ class Configurations {
     if (added) all_.push_back(labels.With(label::kBranch, branch));
     return found->second;
   }
-  std::string Json() const {
-    return Array(all_, [](const Labels& one) { return LabelsJson(one).text(); });
-  }
+  JsonArray Json() const { return Array(all_, LabelsJson); }
 
  private:
   std::unordered_map<std::string, size_t> indices_;
   std::vector<Labels> all_;
 };
 
-std::string PlaceJson(const Point& point) {
+JsonObject CommitOrTimeJson(const Point& point) {
   const Labels& labels = point.labels;
   const std::string_view committed = labels.Get(label::kCommitTime);
-  const std::pair<const char*, std::string_view> facts[] = {
-      {"commit", labels.Get(label::kCommit)},
-      {"time", committed.empty() ? labels.Get(label::kTime) : committed},
-      {"depth", labels.Get(label::kCommitDepth)},
-      {"repository", labels.Get(label::kRepository)}};
-  std::string json = "{\"id\":" + JsonString(PlaceOf(point));
-  for (const auto& [key, value] : facts) {
-    if (!value.empty()) json += fmt::format(",\"{}\":{}", key, JsonString(value));
-  }
-  return json + "}";
+  return JsonObject()
+      .Add("id", PlaceOf(point))
+      .AddIfAny("commit", labels.Get(label::kCommit))
+      .AddIfAny("time", committed.empty() ? labels.Get(label::kTime) : committed)
+      .AddIfAny("depth", labels.Get(label::kCommitDepth))
+      .AddIfAny("repository", labels.Get(label::kRepository));
 }
 
-std::string SuspectJson(const LabelChange& suspect) {
-  return fmt::format(R"({{"key":{},"before":{},"after":{}}})", JsonString(suspect.key),
-                     JsonString(suspect.before), JsonString(suspect.after));
-}
-
-// Members, without their braces.
-std::string StepMembers(const Change& change, const BaseUnit& unit) {
+JsonObject StepJson(const Change& change, const BaseUnit& unit) {
   const Step& step = change.step;
-  const std::optional<int64_t> commits = change.Commits();
-  const char* const other = change.IsBetter() ? "better" : "moved";
-  return fmt::format(R"("change":{},"before":{},"after":{},"finding":"{}","provisional":{},)"
-                     R"("stands":{},"suspects":{},"from":{},"to":{},"commits":{})",
-                     JsonNumber(100 * step.change), JsonNumber(step.before * unit.factor),
-                     JsonNumber(step.after * unit.factor), change.IsWorse() ? "worse" : other,
-                     step.provisional, step.stands, Array(change.label_changes, SuspectJson),
-                     PlaceJson(change.before()), PlaceJson(change.after()),
-                     commits ? std::to_string(*commits) : "null");
+  const auto label_json = [](const auto& label) {
+    return JsonObject().Add("key", label.key).Add("before", label.before).Add("after", label.after);
+  };
+  return JsonObject()
+      .Add("change", 100 * step.change)
+      .Add("before", step.before * unit.factor)
+      .Add("after", step.after * unit.factor)
+      .Add("finding", change.IsWorse()    ? "worse"
+                      : change.IsBetter() ? "better"
+                                          : "moved")
+      .Add("provisional", step.provisional)
+      .Add("stands", step.stands)
+      .Add("suspects", Array(change.label_changes, label_json))
+      .Add("from", CommitOrTimeJson(change.before()))
+      .Add("to", CommitOrTimeJson(change.after()))
+      .Add("commits", change.Commits());
 }
 
-std::string NameMembers(const Series& series, const BaseUnit& unit) {
-  return fmt::format(R"("test":{},"metric":{},"unit":{},"better":"{}","labels":{})",
-                     JsonString(series.test), JsonString(series.metric), JsonString(unit.name),
-                     Name(series.better), LabelsJson(series.labels).text());
+JsonObject NameJson(const Series& series, const BaseUnit& unit) {
+  return JsonObject()
+      .Add("test", series.test)
+      .Add("metric", series.metric)
+      .Add("statistic", series.statistic.Name())
+      .Add("unit", unit.name)
+      .Add("better", Name(series.better))
+      .Add("labels", LabelsJson(series.labels));
 }
 
 BaseUnit UnitFor(const Series& series) {
@@ -93,18 +92,20 @@ BaseUnit UnitFor(const Series& series) {
 }
 
 // The values from 0 to 99. Noise of a few percent stays small, so that it never looks like a step.
-std::string SparkJson(const Series& series) {
+JsonArray SparkJson(const Series& series) {
   const auto [least, most] = std::ranges::minmax_element(series.points, {}, &Point::value);
   const double middle = least->value / 2 + most->value / 2;
   const double height = std::max(most->value - least->value, std::abs(middle) / 5);
   return Array(series.points, [&](const Point& point) {
     const double offset = (point.value - middle) / height;
-    return std::to_string(std::lround(99 * (0.5 + (std::isfinite(offset) ? offset : 0))));
+    return std::lround(99 * (0.5 + (std::isfinite(offset) ? offset : 0)));
   });
 }
 
-// The places of all series in one order that keeps each series' own.
-std::vector<const Point*> MergePlaces(const std::vector<Series>& all) {
+// The horizontal axis of a graph: a point for each commit or time of any series. Sorting them all
+// afresh could turn a line back on itself, because series may be ordered by different clocks. So
+// each series is merged into the axis so far, and keeps its own order.
+std::vector<const Point*> MergeAxes(const std::vector<Series>& all) {
   std::vector<const Point*> merged;
   std::set<std::string> known;
   for (const Series& series : all) {
@@ -154,10 +155,10 @@ class SampleSpreads {
     }
   }
 
-  // Of the runs, or of a lone run's samples.
-  Spread Of(const std::string& metric, const Point& point) const {
+  // The range of the runs. A lone run has that of its samples, if its value is their median.
+  Spread Of(const std::string& metric, const Point& point, Statistic statistic) const {
     const auto found = ratios_.find(Key(metric, point.labels));
-    if (point.runs.size() == 1 && found != ratios_.end()) {
+    if (point.runs.size() == 1 && found != ratios_.end() && statistic.kind == Statistic::kMedian) {
       return {point.value * found->second.low, point.value * found->second.high};
     }
     const auto [low, high] = std::ranges::minmax(point.runs);
@@ -173,56 +174,42 @@ class SampleSpreads {
   std::map<std::string, Spread> ratios_;
 };
 
-class Graph {
- public:
-  Graph(std::vector<Series> series, const SampleSpreads& spreads)
-      : series_(std::move(series)), spreads_(spreads), places_(MergePlaces(series_)) {
-    for (size_t i = 0; i < places_.size(); ++i) positions_[PlaceOf(*places_[i])] = i;
+JsonObject LinesJson(const std::vector<Series>& all, const SampleSpreads& spreads) {
+  const std::vector<const Point*> axis = MergeAxes(all);
+  std::unordered_map<std::string, size_t> positions;
+  for (size_t i = 0; i < axis.size(); ++i) positions[PlaceOf(*axis[i])] = i;
+  std::map<const Point*, Change> steps;
+  for (const ChangeGroup& group : FindChangeGroups(all)) {
+    for (const Change& change : group) steps.emplace(&change.after(), change);
   }
-
-  std::string Json(const std::set<std::string>& metrics) {
-    const std::string series = Array(series_, [&](const Series& one) { return SeriesJson(one); });
-    return fmt::format(R"({{"places":{},"configurations":{},"series":{},"metrics":{}}})",
-                       Array(places_, [](const Point* point) { return PlaceJson(*point); }),
-                       configurations_.Json(), series, Array(metrics, JsonString));
-  }
-
- private:
-  std::string SeriesJson(const Series& series) {
-    BaseUnit unit = UnitFor(series_.front());
+  Configurations configurations;
+  const JsonArray lines = Array(all, [&](const Series& series) {
+    BaseUnit unit = UnitFor(all.front());
     const std::optional<double> factor = ConversionFactor(series.unit, unit.name);
     unit = factor ? BaseUnit{unit.name, *factor} : UnitFor(series);
-
-    std::map<const Point*, std::string> steps;
-    for (const ChangeGroup& group : FindChangeGroups({&series, 1})) {
-      for (const Change& change : group) {
-        steps[&change.after()] = ",\"step\":{" + StepMembers(change, unit) + "}";
-      }
-    }
     const auto point_json = [&](const Point& point) {
-      const Spread spread = spreads_.Of(series.metric, point);
+      const Spread spread = spreads.Of(series.metric, point, series.statistic);
       const auto step = steps.find(&point);
-      return fmt::format(
-          R"({{"place":{},"configuration":{},"value":{},"low":{},"high":{},"runs":{}{}}})",
-          positions_.at(PlaceOf(point)), configurations_.Of(point),
-          JsonNumber(point.value * unit.factor), JsonNumber(spread.low * unit.factor),
-          JsonNumber(spread.high * unit.factor), point.runs.size(),
-          step == steps.end() ? "" : step->second);
+      return JsonObject()
+          .Add("place", positions.at(PlaceOf(point)))
+          .Add("configuration", configurations.Of(point))
+          .Add("value", point.value * unit.factor)
+          .Add("low", spread.low * unit.factor)
+          .Add("high", spread.high * unit.factor)
+          .Add("runs", point.runs.size())
+          .AddIfAny("step", step == steps.end() ? JsonObject() : StepJson(step->second, unit));
     };
-    return fmt::format(R"({{{},"points":{}}})", NameMembers(series, unit),
-                       Array(series.points, point_json));
-  }
-
-  const std::vector<Series> series_;
-  const SampleSpreads& spreads_;
-  const std::vector<const Point*> places_;
-  std::unordered_map<std::string, size_t> positions_;
-  Configurations configurations_;
-};
+    return NameJson(series, unit).Add("points", Array(series.points, point_json));
+  });
+  return JsonObject()
+      .Add("places", Array(axis, [](const Point* point) { return CommitOrTimeJson(*point); }))
+      .Add("configurations", configurations.Json())
+      .Add("series", lines);
+}
 
 }  // namespace
 
-std::string OverviewJson(Store& store, const Policy& policy) {
+JsonObject OverviewJson(Store& store, const Policy& policy) {
   SeriesBuilder builder(policy);
   store.Read({.pull_requests = HistoryQuery::PullRequests::kNone,
               .machine = policy.machine,
@@ -233,21 +220,24 @@ std::string OverviewJson(Store& store, const Policy& policy) {
   const std::vector<Series> all = builder.Finish(doubts);
 
   Configurations configurations;
-  const std::string summaries = Array(all, [&](const Series& series) {
+  const JsonArray summaries = Array(all, [&](const Series& series) {
     const BaseUnit unit = UnitFor(series);
-    return fmt::format(R"({{{},"value":{},"spark":{},"configuration":{}}})",
-                       NameMembers(series, unit),
-                       JsonNumber(series.points.back().value * unit.factor), SparkJson(series),
-                       configurations.Of(series.points.back()));
+    return NameJson(series, unit)
+        .Add("value", series.points.back().value * unit.factor)
+        .Add("spark", SparkJson(series))
+        .Add("configuration", configurations.Of(series.points.back()));
   });
   const auto change_json = [&](const Change& change) {
-    return fmt::format(R"({{"series":{},"at":{},{}}})", change.series - all.data(),
-                       change.step.index, StepMembers(change, UnitFor(*change.series)));
+    return StepJson(change, UnitFor(*change.series))
+        .Add("series", change.series - all.data())
+        .Add("at", change.step.index);
   };
-  const std::string changes = Array(
-      FindChangeGroups(all), [&](const ChangeGroup& group) { return Array(group, change_json); });
-  return fmt::format(R"({{"last":{},"series":{},"configurations":{},"changes":{}}})",
-                     kOverviewCommits, summaries, configurations.Json(), changes);
+  const auto group_json = [&](const ChangeGroup& group) { return Array(group, change_json); };
+  return JsonObject()
+      .Add("last", kOverviewCommits)
+      .Add("series", summaries)
+      .Add("configurations", configurations.Json())
+      .Add("changes", Array(FindChangeGroups(all), group_json));
 }
 
 std::string GraphJson(Store& store, const Policy& policy, const std::string& test,
@@ -276,7 +266,7 @@ std::string GraphJson(Store& store, const Policy& policy, const std::string& tes
     throw Refusal(404, fmt::format("{} has no metric {}", Quote(test), Quote(metric)));
   }
   std::erase_if(all, [&](const Series& series) { return series.metric != metric; });
-  return Graph(std::move(all), spreads).Json(metrics);
+  return LinesJson(all, spreads).Add("metrics", Array(metrics, std::identity())).text();
 }
 
 }  // namespace perfstream::web

@@ -8,8 +8,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "json/json_writer.h"
 #include "model/stream.h"
-#include "render/escape.h"
 #include "render/sql_answer.h"
 #include "store/open/open.h"
 #include "store/remote/query_string.h"
@@ -68,7 +68,7 @@ Response Asset(std::string_view name) {
 
 std::string AnswerJson(const Grid& grid, bool truncated) {
   std::vector<std::string> names;
-  for (const Column& column : grid.columns) names.push_back(JsonString(column.title));
+  for (const Column& column : grid.columns) names.push_back(JsonText(column.title));
   std::string json =
       fmt::format(R"({{"columns": [{}], "truncated": {}, "rows": [)", Join(names, ", "), truncated);
   for (const std::vector<Cell>& row : grid.rows) {
@@ -211,7 +211,7 @@ class Routes {
   }
 
   Response Revision(const Request&) {
-    return {.body = "{\"revision\": " + JsonString(CurrentRevision()) + "}\n"};
+    return {.body = JsonObject().Add("revision", CurrentRevision()).text() + "\n"};
   }
 
   Response Overview(const Request&) { return {.body = overview_.Get(CurrentRevision())}; }

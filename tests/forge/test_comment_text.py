@@ -3,6 +3,7 @@
 import html
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -150,3 +151,14 @@ def test_no_name_can_mention_format_link_or_start_a_quick_action():
         "pre", "code", "ul", "li"}
     prose = html.unescape(re.sub("<code.*?</code>", "", page, flags=re.S))
     assert not re.search(r"@\w|[#!]\d", prose) and page.count("<!--") == 1
+
+
+def test_bots_are_the_machines_of_the_policy():
+    Path("policy.toml").write_text('match = ["os"]\n')
+    Path("main.subunit").write_bytes(
+        sh("json-to-subunit", measured({"blur": 10}, os="linux", host="runner-1")).stream)
+    text = sh("json-to-subunit | perfstream-check --baseline main.subunit --policy policy.toml |"
+              "perfstream-comment --dry-run --policy policy.toml --bot linux",
+              measured({"blur": 10}, os="linux", host="runner-2")).out
+    assert "#### ✅ linux" in text and "Did not run" not in text
+    assert "host was 'runner-1', is 'runner-2'" in text

@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "baseline/stream/compare.h"
+#include "cli/table_writer.h"
 #include "formats/detect/any_json.h"
 #include "formats/detect/recognize.h"
 #include "formats/log/log_rules.h"
@@ -29,7 +30,6 @@
 #include "harness/suite.h"
 #include "model/attachments.h"
 #include "process/scratch.h"
-#include "render/table.h"
 #include "scenario/plan.h"
 #include "store/postgres/query_scan.h"
 #include "store/remote/query_string.h"
@@ -102,7 +102,7 @@ void Judge(const std::string& bytes) {
   results.insert(results.end(), checked.begin(), checked.end());
   for (const Format format : {Format::kText, Format::kCsv, Format::kJson, Format::kJunit}) {
     Output output = Output::ToMemory();
-    Table table({.format = format, .screen = {.width = 60, .terminal = true}}, output);
+    TableWriter table({.format = format, .screen = {.width = 60, .terminal = true}}, output);
     for (const Result& result : results) table.Add(result);
     table.Finish();
   }

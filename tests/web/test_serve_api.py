@@ -271,3 +271,14 @@ def test_a_renamed_test_keeps_its_history(tmp_path):
            env={"PERFSTREAM_TOKEN": TOKEN})
         graph = server.get("/api/series", test="new").body.decode()
     assert all(commit in graph for commit in COMMITS[:3])
+
+
+def test_the_overview_follows_the_statistic_of_the_policy(tmp_path):
+    (tmp_path / "policy.toml").write_text('[[rule]]\nstatistic = "p99"\n')
+    with serving("tail.db", "--policy", "policy.toml") as server:
+        server.record([result("frame", *[10] * 19, *[(40 if n >= 15 else 20) + n % 3 / 10] * 2,
+                              **at_commit(n)) for n in range(30)])
+        overview = server.overview()
+    [[change]] = overview["changes"]
+    assert (change["at"], change["finding"], round(change["change"], -1)) == (15, "worse", 100)
+    assert overview["series"][0]["statistic"] == "p99"

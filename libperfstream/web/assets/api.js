@@ -4,28 +4,38 @@
 
 /**
  * A commit, or a time where there is none.
- * @typedef {{id: string, commit?: string, time?: string, depth?: string, repository?: string}} Place
+ * @typedef {{id: string, commit?: string, time?: string, depth?: string, repository?: string}} CommitOrTime
  */
+
+/** @typedef {'worse' | 'better' | 'moved'} Finding */
 
 /**
  * @typedef {object} Step
  * @property {number | string} change In percent, or "Infinity" from zero.
  * @property {number} before
  * @property {number} after
- * @property {'worse' | 'better' | 'moved'} finding
+ * @property {Finding} finding
  * @property {boolean} provisional
  * @property {boolean} stands
  * @property {{key: string, before: string, after: string}[]} suspects
- * @property {Place} from
- * @property {Place} to
+ * @property {CommitOrTime} from
+ * @property {CommitOrTime} to
  * @property {number | null} commits
  */
 
-/** @typedef {{test: string, metric: string, unit: string, better: string, labels: Labels}} Name */
+/**
+ * @typedef {object} SeriesName
+ * @property {string} test
+ * @property {string} metric
+ * @property {string} statistic What makes a run's samples into its value, such as "median" or "p99".
+ * @property {string} unit
+ * @property {'lower' | 'higher' | 'neither'} better
+ * @property {Labels} labels Those of its machine, and whatever else tells it from other series.
+ */
 
 /**
  * `spark` has the values scaled from 0 to 99, and `configuration` indexes the overview's.
- * @typedef {Name & {value: number, spark: number[], configuration: number}} Summary
+ * @typedef {SeriesName & {value: number, spark: number[], configuration: number}} Summary
  */
 
 /** @typedef {Step & {series: number, at: number}} Change `at` indexes the series' spark. */
@@ -52,9 +62,9 @@
 
 /**
  * @typedef {object} Graph
- * @property {Place[]} places
+ * @property {CommitOrTime[]} places
  * @property {Labels[]} configurations
- * @property {(Name & {points: Point[]})[]} series
+ * @property {(SeriesName & {points: Point[]})[]} series
  * @property {string[]} metrics
  */
 

@@ -2,7 +2,7 @@
 
 import {h} from './dom.js';
 
-/** @typedef {import('./api.js').Place} Place */
+/** @typedef {import('./api.js').CommitOrTime} CommitOrTime */
 /** @typedef {import('./api.js').Step} Step */
 
 const ROUNDED = new Intl.NumberFormat('en', {maximumSignificantDigits: 4});
@@ -38,21 +38,24 @@ export function count(amount, noun) {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 || noun.endsWith('s') ? '' : 's'}`;
 }
 
+/** @param {import('./api.js').SeriesName} series */
+export const metricName = ({metric, statistic}) => (statistic === 'median' ? metric : `${metric} ${statistic}`);
+
 /** @param {string} time In ISO 8601. */
 const minute = (time) => time.slice(0, 16).replace('T', ' ');
 
 /** @param {string} text */
 export const abbreviated = (text) => (/^[0-9a-f]{12,}$/.test(text) ? text.slice(0, 8) : text);
 
-/** @param {Place} place */
+/** @param {CommitOrTime} place */
 export const placeName = (place) => (place.commit ? abbreviated(place.commit) : minute(place.id));
 
-/** @param {Place} place */
+/** @param {CommitOrTime} place */
 export const day = (place) => place.time?.slice(0, 10) ?? '';
 
 /**
  * A link into the place's repository, or plain text if it names no web address.
- * @param {Place} place
+ * @param {CommitOrTime} place
  * @param {string} path
  * @param {string} text
  */
@@ -62,14 +65,14 @@ function forgeLink(place, path, text) {
   return h('a', {class: 'commit', href: `${repository}/${path}`, rel: 'noreferrer'}, text);
 }
 
-/** @param {Place} place */
+/** @param {CommitOrTime} place */
 export function commitLink(place) {
   return forgeLink(place, `commit/${encodeURIComponent(place.id)}`, placeName(place));
 }
 
 /**
- * @param {Place} from
- * @param {Place} to
+ * @param {CommitOrTime} from
+ * @param {CommitOrTime} to
  */
 export function rangeLink(from, to) {
   const path = `compare/${encodeURIComponent(from.id)}...${encodeURIComponent(to.id)}`;

@@ -4,6 +4,7 @@ import {choice, h} from './dom.js';
 import {byName} from './format.js';
 
 /** @typedef {import('./api.js').Labels} Labels */
+/** @typedef {{configurations: Labels[], series: {labels: Labels}[]}} Labelled */
 
 const SHOWN_FILTERS = 4;
 
@@ -16,26 +17,26 @@ export function matches(labels, wanted) {
 }
 
 /**
- * The keys in which the sets differ, the machine's first.
- * @param {Labels[]} sets
+ * The keys in which the configurations differ. Those that tell series apart come first.
+ * @param {Labelled} data
  */
-export function varyingKeys(sets) {
-  const machine = (/** @type {string} */ key) => Number(key === 'host' || key === 'device');
-  return [...new Set(sets.flatMap(Object.keys))]
-      .filter((key) => sets.some((labels) => labels[key] !== sets[0][key]))
-      .sort((a, b) => machine(b) - machine(a) || byName(a, b));
+export function varyingKeys({configurations, series}) {
+  const naming = new Set(series.flatMap(({labels}) => Object.keys(labels)));
+  return [...new Set(configurations.flatMap(Object.keys))]
+      .filter((key) => configurations.some((labels) => labels[key] !== configurations[0][key]))
+      .sort((a, b) => Number(naming.has(b)) - Number(naming.has(a)) || byName(a, b));
 }
 
 /**
  * A list for each label that is worth filtering by.
- * @param {Labels[]} sets
+ * @param {Labelled} data
  * @param {import('./api.js').View} view
  * @param {() => void} changed
  */
-export function labelFilters(sets, view, changed) {
+export function labelFilters(data, view, changed) {
   const chosen = view.labels;
-  const lists = [...new Set([...Object.keys(chosen), ...varyingKeys(sets)])].map((key) => {
-    const values = [...new Set([...sets, chosen].map((labels) => labels[key]).filter(Boolean))];
+  const lists = [...new Set([...Object.keys(chosen), ...varyingKeys(data)])].map((key) => {
+    const values = [...new Set([...data.configurations, chosen].map((labels) => labels[key]).filter(Boolean))];
     const options = [['', 'all'], ...values.sort(byName).map((value) => [value, value])];
     return choice(key, options, chosen[key] ?? '', (value) => {
       view.setLabel(key, value);

@@ -2,7 +2,7 @@
 
 import {ask, link} from './api.js';
 import {button, chips, fill, h, snippet, svg} from './dom.js';
-import {badge, byName, count, day, quantity, remarks, shellWord, where} from './format.js';
+import {badge, byName, count, day, metricName, quantity, remarks, shellWord, where} from './format.js';
 import {labelFilters, matches} from './labels.js';
 
 /** @typedef {import('./api.js').Change} Change */
@@ -11,6 +11,7 @@ import {labelFilters, matches} from './labels.js';
 
 const CHANGES_AT_ONCE = 5;
 const SERIES_AT_ONCE = 50;
+const TABS = /** @type {const} */ (['worse', 'better']);
 
 /** @param {Change} change */
 const size = (change) => Math.min(Math.abs(Number(change.change)), Number.MAX_VALUE);
@@ -39,11 +40,12 @@ function sparkline({spark}, change) {
  * @param {Summary} series
  * @param {Change} [change] To be picked on the series' page.
  */
-function seriesName({test, metric, labels}, change) {
+function seriesName(series, change) {
+  const {test, metric, labels} = series;
   const href = change ? link('series', {test, metric, a: change.from.id, b: change.to.id}, labels) :
                         link('series', {test, metric});
   return h('div', {class: 'name'}, h('a', {href}, test), ' ',
-      h('span', {class: 'faint'}, metric), ' ', chips(labels));
+      h('span', {class: 'faint'}, metricName(series)), ' ', chips(labels));
 }
 
 /**
@@ -99,7 +101,7 @@ function groupItem(data, [first, ...others]) {
 /**
  * @param {Overview} data
  * @param {Set<number>} selected
- * @param {string} finding
+ * @param {import('./api.js').Finding} finding
  */
 function groupsOf(data, selected, finding) {
   return data.changes
@@ -168,7 +170,7 @@ export async function overviewPage(view) {
   const changes = h('div', {id: 'changes'});
   const all = h('div', {id: 'all'});
   const total = h('span', {class: 'faint', role: 'status'});
-  const tabs = ['worse', 'better'].map((finding) => button('', () => {
+  const tabs = TABS.map((finding) => button('', () => {
     view.set({show: finding === 'worse' ? '' : finding});
     update();
   }));
@@ -179,7 +181,7 @@ export async function overviewPage(view) {
     const selected = select(view);
     const shown = view.get('show') === 'better' ? 'better' : 'worse';
     heading.textContent = `What got ${shown} lately`;
-    ['worse', 'better'].forEach((finding, i) => {
+    TABS.forEach((finding, i) => {
       const groups = groupsOf(data, new Set(selected), finding);
       tabs[i].textContent = `${groups.length} ${finding}`;
       tabs[i].setAttribute('aria-pressed', String(finding === shown));
@@ -203,7 +205,7 @@ export async function overviewPage(view) {
   });
   update();
   return {title: 'Overview', content: [
-    h('div', {class: 'controls', role: 'search'}, search, labelFilters(data.configurations, view, update)),
+    h('div', {class: 'controls', role: 'search'}, search, labelFilters(data, view, update)),
     data.stale && h('p', {class: 'faint'}, 'New results are being read. Reload in a moment to see them.'),
     h('div', {class: 'heading'}, heading,
         h('span', {class: 'faint'}, `steps in the last ${data.last} commits, largest first`),

@@ -2,8 +2,8 @@
 
 import {ask, link} from './api.js';
 import {button, choice, fill, h, snippet, table} from './dom.js';
-import {badge, byName, commitLink, count, day, groupBy, median, number, percent, placeName, quantity,
-  rangeLink, remarks, shellWord, sqlLabel, sqlText, where} from './format.js';
+import {badge, byName, commitLink, count, day, groupBy, median, metricName, number, percent, placeName,
+  quantity, rangeLink, remarks, shellWord, sqlLabel, sqlText, where} from './format.js';
 import {labelFilters, matches, varyingKeys} from './labels.js';
 import {MAX_LINES, swatch} from './plot.js';
 import {Timeline} from './timeline.js';
@@ -12,7 +12,7 @@ import {Timeline} from './timeline.js';
 /** @typedef {import('./api.js').Point} Point */
 /** @typedef {import('./api.js').View} View */
 /** @typedef {import('./timeline.js').Line} Line */
-/** @typedef {import('./timeline.js').Scene} Scene */
+/** @typedef {import('./timeline.js').Drawing} Drawing */
 
 const USUAL_LAST = '200';
 const SCALES = [['', 'fitted'], ['zero', 'from zero'], ['log', 'logarithmic']];
@@ -82,8 +82,8 @@ function readoutRow(line, index, position) {
 }
 
 /**
- * @param {Scene} scene
- * @param {import('./api.js').Name} series
+ * @param {Drawing} drawing
+ * @param {import('./api.js').SeriesName} series
  * @param {() => void} clear
  */
 function rangeCard({places, lines, picks}, {test, metric}, clear) {
@@ -135,12 +135,14 @@ function sqlOf(graph, view) {
       [...new Set(graph.series.flatMap((series) => Object.keys(series.labels)))];
   const named = keys.map((key) => (sqlLabel(key) === key ? key : `${sqlLabel(key)} AS "${key.replace(/"/g, '""')}"`));
   const place = graph.places.some(({commit}) => commit) ? 'commit_id' : 'time';
+  const {statistic} = graph.series[0];
   const conditions = [
     `test = ${sqlText(view.get('test'))} AND metric = ${sqlText(graph.series[0].metric)}`,
     ...Object.entries(view.labels).map(([key, value]) => `${sqlLabel(key)} = ${sqlText(value)}`),
     'value IS NOT NULL AND pr IS NULL AND labels->>\'dirty\' IS NULL',
   ];
   return [
+    ...(statistic === 'median' ? [] : [`-- The graph shows each run's ${statistic}; this view has only its median.`]),
     `SELECT ${[place, ...named, 'unit', 'median(value) AS value'].join(', ')}`,
     'FROM results',
     `WHERE ${conditions.join('\n  AND ')}`,
@@ -180,7 +182,7 @@ class SeriesPage {
 
   /** @param {number} position */
   pick(position) {
-    const {places, picks} = this.timeline.scene;
+    const {places, picks} = this.timeline.drawing;
     const {id} = places[position];
     if (picks.length !== 1) this.change({a: id, b: ''});
     else this.change(picks[0] === position ? {a: '', b: ''} : {a: places[picks[0]].id, b: id});
@@ -191,13 +193,13 @@ class SeriesPage {
    * @param {number} last
    */
   zoom(first, last) {
-    const {places} = this.timeline.scene;
+    const {places} = this.timeline.drawing;
     this.change({from: first > 0 ? places[first].id : '', to: last < places.length - 1 ? places[last].id : ''});
   }
 
   /** @param {number} position */
   read(position) {
-    const {lines, places} = this.timeline.scene;
+    const {lines, places} = this.timeline.drawing;
     fill(this.readoutTitle, `At ${placeName(places[position])}`);
     fill(this.readout, lines.map((line, index) => readoutRow(line, index, position)));
   }
@@ -220,15 +222,15 @@ class SeriesPage {
 
     const find = (/** @type {string} */ key) => places.findIndex(({id}) => id === view.get(key));
     const first = Math.max(find('from'), 0);
-    const scene = {
+    const drawing = {
       places, lines, first,
       last: find('to') > first ? find('to') : places.length - 1,
       picks: [find('a'), find('b')].filter((position) => position >= 0).sort((a, b) => a - b),
       title: [...new Set(lines.map((line) => line.unit))].join(', '),
       scale: view.get('scale'),
     };
-    this.timeline.show(scene);
-    fill(this.range, rangeCard(scene, graph.series[0], () => this.change({a: '', b: ''})));
+    this.timeline.show(drawing);
+    fill(this.range, rangeCard(drawing, graph.series[0], () => this.change({a: '', b: ''})));
     fill(this.steps, stepList(lines, (step) => {
       this.change({a: step.from.id, b: step.to.id});
       this.range.querySelector('button')?.focus();
@@ -243,7 +245,7 @@ class SeriesPage {
       query.set(key, value);
       location.hash = `#/series?${query}`;
     };
-    const keys = varyingKeys(graph.configurations);
+    const keys = varyingKeys(graph);
     const last = view.get('last') || USUAL_LAST;
     const lasts = [...new Set(['50', USUAL_LAST, '1000', '10000', last])].sort(byName);
     return h('div', {class: 'controls'},
@@ -251,18 +253,18 @@ class SeriesPage {
             choice('Metric', graph.metrics.map((name) => [name, name]), graph.series[0].metric, reload('metric')),
         keys.length > 0 && choice('Line per', [['', 'series'], ...keys.map((key) => [key, key])],
             view.get('by'), (by) => this.change({by})),
-        labelFilters(graph.configurations, view, () => this.update()),
+        labelFilters(graph, view, () => this.update()),
         choice('Last', lasts.map((amount) => [amount, `${amount} commits`]), last, reload('last')),
         choice('Scale', SCALES, view.get('scale'), (scale) => this.change({scale})));
   }
 
   content() {
-    const {test, metric, better} = this.graph.series[0];
+    const {test, better} = this.graph.series[0];
     /** @type {(title: string, kind: string) => HTMLElement} */
     const column = (title, kind) => h('th', {scope: 'col', class: kind}, title);
     return [
       h('div', {class: 'heading'}, h('h1', {}, test),
-          h('span', {class: 'faint'}, metric, better !== 'neither' && `, ${better} is better`)),
+          h('span', {class: 'faint'}, metricName(this.graph.series[0]), better !== 'neither' && `, ${better} is better`)),
       this.controls(),
       h('section', {class: 'card graph'}, this.note, this.timeline.element,
           h('div', {class: 'under'},

@@ -10,8 +10,8 @@ import {colour, drawChart, lineStyle, valueAxis} from './plot.js';
 
 /**
  * Positions index the places.
- * @typedef {object} Scene
- * @property {import('./api.js').Place[]} places
+ * @typedef {object} Drawing
+ * @property {import('./api.js').CommitOrTime[]} places
  * @property {Line[]} lines
  * @property {string} title Of the vertical axis.
  * @property {string} scale
@@ -37,8 +37,8 @@ export class Timeline {
   /** @param {Listener} listener */
   constructor(listener) {
     this.listener = listener;
-    /** @type {Scene} */
-    this.scene = {places: [], lines: [], title: '', scale: '', first: 0, last: 0, picks: []};
+    /** @type {Drawing} */
+    this.drawing = {places: [], lines: [], title: '', scale: '', first: 0, last: 0, picks: []};
     /** @type {Chart | undefined} */
     this.chart = undefined;
     this.cursor = Infinity;
@@ -98,8 +98,8 @@ export class Timeline {
 
   /** @param {number} factor Of the width, around the cursor. */
   zoomBy(factor) {
-    const end = this.scene.places.length - 1;
-    const width = Math.min(Math.max(Math.round((this.scene.last - this.scene.first) * factor), 2), end);
+    const end = this.drawing.places.length - 1;
+    const width = Math.min(Math.max(Math.round((this.drawing.last - this.drawing.first) * factor), 2), end);
     const first = clamp(this.cursor - Math.round(width / 2), 0, end - width);
     this.listener.zoom(first, first + width);
   }
@@ -107,30 +107,30 @@ export class Timeline {
   /** @param {number} pixel */
   positionAt(pixel) {
     const position = Math.round(this.chart?.scales.x.getValueForPixel(pixel) ?? 0);
-    return clamp(position, this.scene.first, this.scene.last);
+    return clamp(position, this.drawing.first, this.drawing.last);
   }
 
   /** @param {number} position */
   moveTo(position) {
     const before = this.cursor;
-    this.cursor = clamp(position, this.scene.first, this.scene.last);
+    this.cursor = clamp(position, this.drawing.first, this.drawing.last);
     if (this.cursor !== before) this.announce();
     if (this.cursor !== before || this.drag) this.chart?.draw();
   }
 
   announce() {
-    const place = this.scene.places[this.cursor];
+    const place = this.drawing.places[this.cursor];
     fill(this.flag, commitLink(place), place.commit && ` ${day(place)}`);
     this.listener.point(this.cursor);
   }
 
-  /** @param {Scene} scene */
-  show(scene) {
-    this.scene = scene;
-    this.cursor = clamp(this.cursor, scene.first, scene.last);
+  /** @param {Drawing} drawing */
+  show(drawing) {
+    this.drawing = drawing;
+    this.cursor = clamp(this.cursor, drawing.first, drawing.last);
     this.announce();
-    const roomy = this.element.clientWidth / (scene.last - scene.first + 1) > 14;
-    const datasets = scene.lines.map((line, index) => ({
+    const roomy = this.element.clientWidth / (drawing.last - drawing.first + 1) > 14;
+    const datasets = drawing.lines.map((line, index) => ({
       ...lineStyle(index),
       label: line.name,
       data: line.points.map(({place, value}) => ({x: place, y: value})),
@@ -156,7 +156,7 @@ export class Timeline {
   }
 
   commitAxis() {
-    const {places, first, last} = this.scene;
+    const {places, first, last} = this.drawing;
     const margin = Math.max((last - first) / 100, 0.3);
     return {
       type: 'linear',
@@ -176,7 +176,7 @@ export class Timeline {
   }
 
   verticalAxis() {
-    const {lines, first, last, scale, title} = this.scene;
+    const {lines, first, last, scale, title} = this.drawing;
     const points = lines.flatMap((line) => line.points).filter((p) => p.place >= first && p.place <= last);
     const low = points.reduce((least, point) => Math.min(least, point.low), Infinity);
     const high = points.reduce((most, point) => Math.max(most, point.high), -Infinity);
@@ -201,7 +201,7 @@ export class Timeline {
 
   /** @param {Chart} chart */
   drawBehind({ctx, scales: {x, y}, height}) {
-    const picked = this.scene.picks.map((position) => x.getPixelForValue(position));
+    const picked = this.drawing.picks.map((position) => x.getPixelForValue(position));
     const span = this.drag ? [this.drag.from, this.drag.to] : picked;
     ctx.fillStyle = colour('faint');
     ctx.globalAlpha = 0.14;
@@ -210,7 +210,7 @@ export class Timeline {
     for (const pixel of picked) ctx.fillRect(pixel - 0.5, 0, 1, height);
 
     ctx.globalAlpha = 0.18;
-    this.scene.lines.forEach(({points}, index) => {
+    this.drawing.lines.forEach(({points}, index) => {
       ctx.fillStyle = lineStyle(index).borderColor;
       ctx.beginPath();
       for (const {place, high} of points) ctx.lineTo(x.getPixelForValue(place), y.getPixelForValue(high));
@@ -227,7 +227,7 @@ export class Timeline {
     const pixel = x.getPixelForValue(this.cursor);
     ctx.fillStyle = colour('faint');
     for (let top = 0; top < height; top += 6) ctx.fillRect(pixel - 0.5, top, 1, 3);
-    this.scene.lines.forEach((line, index) => {
+    this.drawing.lines.forEach((line, index) => {
       const point = line.at.get(this.cursor);
       if (!point) return;
       ctx.fillStyle = lineStyle(index).borderColor;
@@ -248,8 +248,8 @@ export class Timeline {
     ctx.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
     ctx.textBaseline = 'middle';
     ctx.lineJoin = 'round';
-    for (const {step, place, value} of this.scene.lines.flatMap((line) => line.points)) {
-      if (!step || place < this.scene.first || place > this.scene.last) continue;
+    for (const {step, place, value} of this.drawing.lines.flatMap((line) => line.points)) {
+      if (!step || place < this.drawing.first || place > this.drawing.last) continue;
       const [left, top] = [x.getPixelForValue(place), y.getPixelForValue(value)];
       ctx.fillStyle = ctx.strokeStyle = colour(step.finding);
       ctx.lineWidth = 2;
