@@ -12,12 +12,16 @@ int main(int argc, char** argv) {
       argc, argv);
   std::optional<Policy> policy;
   command.Option("policy", "FILE", policy, "list the merges that this policy would have blocked");
+  bool propose = false;
+  command.Flag("propose", propose, "with --policy: propose limits, and keep its match and renames");
 
   return command.Run([&] {
     ResultReader in = command.OpenInput();
-    const std::vector<Series> series = ReadSeries(in, policy.value_or(Policy()), command.doubts());
-    StandardOutput().Write(policy ? RenderReplay(series, *policy, Screen::OfStandardOutput())
-                                  : ProposePolicy(series));
+    const Policy existing = policy.value_or(Policy());
+    const std::vector<Series> series = ReadSeries(in, existing, command.doubts());
+    StandardOutput().Write(policy && !propose
+                               ? RenderReplay(series, existing, Screen::OfStandardOutput())
+                               : ProposePolicy(series, existing));
     return in.outcome().broken ? kExitError : kExitFine;
   });
 }

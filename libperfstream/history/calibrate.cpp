@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "history/changes.h"
 #include "stats/distributions.h"
-#include "stats/shift.h"
 
 namespace perfstream {
 namespace {
@@ -19,7 +18,21 @@ constexpr double kFalseFailures = 0.01;
 constexpr double kFalseWarnings = 0.1;
 constexpr double kMissed = 0.2;
 constexpr double kLeastFreedom = 7;
-constexpr double kHighestUsefulLimit = 50;
+// In percent more time. Twice the time has to lie well beyond a limit, noise and all.
+constexpr double kHighestLimitForSingleRuns = 50;
+constexpr double kHighestLimit = 75;
+// The standard error of three runs against the recent level, in deviations of one run.
+constexpr double kErrorOfRepeats = 0.7;
+
+// Pulls in one outlier at each end. Any that recur are the noise, and the next run may be one too.
+std::vector<double> WithoutOutliers(std::vector<double> values) {
+  std::ranges::sort(values);
+  const double low = values[1];
+  const double high = values[values.size() - 2];
+  const double reach = (high - low) / 2;
+  for (double& value : values) value = std::clamp(value, low - reach, high + reach);
+  return values;
+}
 
 // Relative distances of values from their levels.
 class Scatter {
@@ -71,7 +84,7 @@ Scatter BetweenRuns(const Series& series) {
 
 // Whole numbers read best, but tenths matter to a quiet test.
 double RoundedUp(double percent) {
-  return percent < 3 ? std::ceil(percent * 10) / 10 : std::ceil(percent);
+  return percent < 3 ? std::ceil(percent * 10) / 10 : std::ceil(percent - 1e-9);
 }
 
 // `neighbours` series are judged together, and share the allowance of false alarms.
@@ -85,23 +98,34 @@ Calibration CalibrateOne(const Series& series, double neighbours) {
   if (scatter.freedom() < kLeastFreedom) return calibration;
 
   const double deviation = scatter.Deviation();
-  // A gate compares two measurements, each with that noise.
-  const auto exceeded = [&](double chance) {
-    return StudentCritical(chance, scatter.freedom()) * std::numbers::sqrt2 * deviation;
+  const auto exceeded = [&](double chance, double error) {
+    return StudentCritical(chance, scatter.freedom()) * error * deviation;
   };
+  // Half as many frames is twice the time, so limits are chosen on the scale of times.
   const double worse = series.better == Better::kHigher ? -1 : 1;
   const auto percent = [&](double shift) { return 100 * worse * std::expm1(worse * shift); };
-  const double least = worse * std::log1p(worse * Limits().fail / 100);
-  const double fail = exceeded(kFalseFailures / neighbours);
+  const double widest = std::log1p(kHighestLimitForSingleRuns / 100);
 
+  double error = std::numbers::sqrt2;  // Of one run against another.
+  double fail = exceeded(kFalseFailures / neighbours, error);
+  double warn = exceeded(kFalseWarnings / neighbours, error);
+  double convincing = std::max(fail, worse * std::log1p(worse * Limits().fail / 100));
+  calibration.advice = Calibration::Advice::kGate;
+  if (fail > widest) {
+    // With repeats the gate knows the noise and allows for the neighbours itself.
+    error = kErrorOfRepeats;
+    fail = std::max(widest, exceeded(kFalseFailures, error));
+    warn = std::min(warn, fail);
+    convincing = std::max(fail, exceeded(kFalseFailures / neighbours, error));
+    calibration.advice = fail > std::log1p(kHighestLimit / 100)
+                             ? Calibration::Advice::kTooNoisy
+                             : Calibration::Advice::kGateWithRepeats;
+  }
   calibration.noise = 100 * deviation;
-  calibration.warn = RoundedUp(percent(exceeded(kFalseWarnings / neighbours)));
+  calibration.warn = RoundedUp(percent(warn));
   calibration.fail = std::max(RoundedUp(percent(fail)), Limits().fail);
   calibration.smallest_drop =
-      std::max(percent(std::max(fail, least) + exceeded(kMissed)), calibration.fail);
-  // Half as many frames is twice the time, so the test is on the scale of times.
-  calibration.advice = 100 * std::expm1(fail) > kHighestUsefulLimit ? Calibration::Advice::kTooNoisy
-                                                                    : Calibration::Advice::kGate;
+      std::max(percent(convincing + exceeded(kMissed, error)), calibration.fail);
   return calibration;
 }
 
@@ -139,8 +163,11 @@ Policy::Rule RuleFor(const Calibration& calibration) {
   return rule;
 }
 
-Policy PolicyFor(std::span<const Calibration> calibrations) {
+Policy PolicyFor(std::span<const Calibration> calibrations, const Policy& existing) {
   Policy policy;
+  policy.machine = existing.machine;
+  policy.repository = existing.repository;
+  policy.renames = existing.renames;
   for (const Calibration& calibration : calibrations) {
     if (calibration.advice == Calibration::Advice::kTooShort) continue;
     policy.rules.push_back(RuleFor(calibration));

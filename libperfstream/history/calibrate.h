@@ -1,4 +1,9 @@
 // Limits that suit the noise of each series.
+//
+// A limit is first chosen to be safe in the weakest gate, which compares one run with one run. On a
+// shared runner that limit would be too wide to catch anything. Such a series gets a narrower one,
+// which it can meet where the gate has a history and unsure results are run again. Turning the gate
+// off comes last, since an ungated test can become any number of times slower.
 
 #pragma once
 
@@ -12,7 +17,7 @@ namespace perfstream {
 
 // All figures are in percent.
 struct Calibration {
-  enum class Advice { kGate, kTooNoisy, kTooShort };
+  enum class Advice { kGate, kGateWithRepeats, kTooNoisy, kTooShort };
 
   const Series* series = nullptr;
   Advice advice = Advice::kTooShort;
@@ -28,6 +33,7 @@ struct Calibration {
 std::vector<Calibration> Calibrate(std::span<const Series> series);
 
 Policy::Rule RuleFor(const Calibration& calibration);
-Policy PolicyFor(std::span<const Calibration> calibrations);
+// Keeps what `existing` says about which results form a series: machines, repositories and renames.
+Policy PolicyFor(std::span<const Calibration> calibrations, const Policy& existing);
 
 }  // namespace perfstream

@@ -10,7 +10,7 @@
 namespace perfstream {
 namespace {
 
-constexpr size_t kHistoryValues = 20;
+constexpr size_t kHistoryValues = 60;
 constexpr size_t kReferenceValues = 5;
 constexpr size_t kLeastReferenceDistance = 8;
 constexpr size_t kLastingValues = 3;
@@ -41,9 +41,14 @@ HistoryWindow ChooseWindow(std::span<const EarlierValue> earlier, double limit) 
   for (size_t i = 1; i < values.size(); ++i) {
     if (earlier[i].accepted || (earlier[i].reconfigured && Jumps(values, i, limit))) start = i;
   }
-  size_t level = std::max(start, baseline - std::min(baseline, kHistoryValues));
-  for (const Step& step : FindSteps(values)) {
-    if (values.size() - step.index >= kLastingValues) level = std::max(level, step.index);
+  HistoryWindow window{.history_begin =
+                           std::max(start, baseline - std::min(baseline, kHistoryValues))};
+  if (baseline < start + kReferenceValues + kLeastReferenceDistance) return window;
+
+  // Finding steps is the costly part, and a quiet series has none that matter here.
+  const auto differ = [&](double before, double after) { return Differ(before, after, limit); };
+  const bool quiet = std::ranges::adjacent_find(values, differ) == values.end();
+  for (const Step& step : quiet ? std::vector<Step>() : FindSteps(values)) {
     // A step that the gate would have stopped was merged on purpose, and is no creep. A slope is
     // found as steps too, but no one commit makes much of them.
     const double sudden = std::abs(values[step.index] - values[step.index - 1]);
@@ -52,7 +57,6 @@ HistoryWindow ChooseWindow(std::span<const EarlierValue> earlier, double limit) 
     }
   }
 
-  HistoryWindow window{.history_begin = level};
   // Creep is judged by the latest few commits, so one of those must not have jumped.
   for (size_t i = std::max(start + 1, values.size() - std::min(values.size(), kLastingValues - 1));
        i < values.size(); ++i) {

@@ -1,12 +1,14 @@
 // Which of a series' earlier commits the gate may learn from. The store and the replay both ask
 // here, so that a replay sees what the real gate would have seen.
 //
-// The gate needs two things from the past. The history shows the noise and the recent level. The
-// reference is a distant level, against which many small slowdowns add up to creep. A slowdown that
-// somebody merged on purpose must count as neither, or every later change would be blamed for it.
+// The gate needs two things from the past. The history shows the noise and the recent level. It
+// reaches across steps, because the noise outlasts them and Weigh finds the level itself; starting
+// again at each step was rejected, since the gate then knew nothing of the noise for days.
 //
-// A fixed number of commits was rejected for that reason. So was starting again at every step that
-// FindSteps reports, because it cuts a slow slope into steps, and creep would then never show.
+// The reference is a distant level, against which many small slowdowns add up to creep. It starts
+// again after a slowdown that somebody merged on purpose, or every later change would be blamed for
+// that. Starting again at every step that FindSteps reports was rejected, because it cuts a slow
+// slope into steps, and creep would then never show.
 #pragma once
 
 #include <cstddef>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/error.h"
 #include "base/number.h"
@@ -38,13 +39,14 @@ std::string NameOf(const Series& series) {
   return TomlString(fmt::format("{} {}{}", series.test, series.metric, labels));
 }
 
-std::string ReplayComments(std::span<const Series> series, std::span<const Calibration> all) {
+std::string ReplayComments(std::span<const Series> series, std::span<const Calibration> all,
+                           const Policy& existing) {
   if (std::ranges::none_of(series, [](const Series& one) { return one.points.size() > 1; }))
     return "";
   std::string text =
       "#\n# Replayed over the same history. A block at no step is probably a false alarm.\n";
-  for (const auto& [name, policy] :
-       {std::pair("The defaults", Policy()), std::pair("This policy", PolicyFor(all))}) {
+  for (const auto& [name, policy] : {std::pair("The defaults", PolicyFor({}, existing)),
+                                     std::pair("This policy", PolicyFor(all, existing))}) {
     for (const Way& way : kWays) {
       text +=
           fmt::format("#   {} {}\n", name, Outcome(ReplayPolicy(series, policy, way.against), way));
@@ -65,14 +67,39 @@ std::string RuleText(const Calibration& calibration) {
   std::string text = fmt::format("\n# Noise {}% from {}. ", FormatRounded(calibration.noise, 2),
                                  calibration.between_runs ? "run to run" : "commit to commit");
   text += fmt::format("{} smallest drop that it can catch is about {:.0f}%.\n",
-                      calibration.advice == Advice::kTooNoisy ? "Too noisy to gate: the" : "The",
+                      calibration.advice == Advice::kTooNoisy          ? "Too noisy to gate: the"
+                      : calibration.advice == Advice::kGateWithRepeats ? "In three runs, the"
+                                                                       : "The",
                       calibration.smallest_drop);
   const Policy::Rule rule = RuleFor(calibration);
   const Series& series = *calibration.series;
   text += PolicyEntry("rule", series.test, series.metric, series.labels);
+  if (series.statistic.kind != Statistic::kMedian) {
+    text += fmt::format("statistic = {}\n", TomlString(series.statistic.Name()));
+  }
   if (!rule.warn || !rule.fail) return text + "gate = false\n";
   return text +
          fmt::format("warn = {}\nfail = {}\n", FormatExact(*rule.warn), FormatExact(*rule.fail));
+}
+
+std::string ListLine(std::string_view key, std::vector<std::string> texts) {
+  for (std::string& text : texts) text = TomlString(text);
+  return fmt::format("{} = [{}]\n", key, Join(texts, ", "));
+}
+
+// The entries that say which results form a series.
+std::string IdentityText(const Policy& policy) {
+  std::string text;
+  if (policy.machine.match) text += ListLine("match", *policy.machine.match);
+  if (!policy.repository.aliases.empty())
+    text += ListLine("repositories", policy.repository.aliases);
+  std::map<size_t, std::string> renames;
+  for (const auto& [from, rename] : policy.renames) {
+    renames[rename.number] =
+        fmt::format("\n[[renamed]]\nfrom = {}\nto = {}\n", TomlString(from), TomlString(rename.to));
+  }
+  for (const auto& [number, entry] : renames) text += entry;
+  return text;
 }
 
 Grid BlockedGrid(const Replay& replay) {
@@ -82,23 +109,25 @@ Grid BlockedGrid(const Replay& replay) {
                         {"metric"},
                         {"labels", false, 2},
                         {"change", true},
-                        {"at a step"}}};
+                        {"at a step"},
+                        {"finding"}}};
   for (const Blocked& blocked : replay.blocked) {
     grid.rows.push_back({{ShortPlace(*blocked.point)},
                          {std::to_string(blocked.failures)},
                          {blocked.series->test},
                          {blocked.series->metric},
                          {blocked.series->labels.ToString()},
-                         {FormatChange(blocked.change)},
+                         {blocked.change == 0 ? "" : FormatChange(blocked.change)},
                          {.text = blocked.at_step ? "yes" : "no",
-                          .tone = blocked.at_step ? Tone::kPlain : Tone::kWarning}});
+                          .tone = blocked.at_step ? Tone::kPlain : Tone::kWarning},
+                         {std::string(Name(blocked.finding))}});
   }
   return grid;
 }
 
 }  // namespace
 
-std::string ProposePolicy(std::span<const Series> series) {
+std::string ProposePolicy(std::span<const Series> series, const Policy& existing) {
   const std::vector<Calibration> all = Calibrate(series);
   const auto is_short = [](const Calibration& one) { return one.advice == Advice::kTooShort; };
   if (std::ranges::all_of(all, is_short)) {
@@ -106,11 +135,14 @@ std::string ProposePolicy(std::span<const Series> series) {
   }
   std::string text = fmt::format(
       "# Proposed by perfstream-calibrate from {} series. See perfstream-policy(5).\n", all.size());
-  text += ReplayComments(series, all);
+  text += ReplayComments(series, all, existing);
+  text += ListOf(all, Advice::kGateWithRepeats,
+                 "Too noisy for one run against one. Use check --db, and run again when unsure:");
   text += ListOf(all, Advice::kTooNoisy,
                  "Too noisy to gate. Give these more runs or a quieter machine:");
   text += ListOf(all, Advice::kTooShort, "Too few measurements, so the defaults apply:");
   text += fmt::format("\nwarn = {}\nfail = {}\n", Limits().warn, Limits().fail);
+  text += IdentityText(existing);
   for (const Calibration& one : all) {
     if (!is_short(one)) text += RuleText(one);
   }

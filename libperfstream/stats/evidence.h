@@ -1,5 +1,13 @@
-// The gate's rule: what the runs of a suite say about each metric.
-// perfstream-statistics(7) gives the method and the reasons for it.
+// The gate's rule: what the runs of a suite say about each metric. perfstream-statistics(7) gives
+// the method in full.
+//
+// A false alarm and a missed regression both end a gate's life, and a suite of thirty noisy tests
+// is thirty chances of the first. So the tests are weighed together, and between passing and
+// failing lies "unsure", which asks for another run instead of guessing.
+//
+// Weigh keeps no state and draws no random numbers. A second attempt is judged by weighing the old
+// and the new runs together; judging the new run alone was rejected, because retrying until the
+// gate is green would then let any regression through.
 
 #pragma once
 
@@ -17,7 +25,7 @@ struct Comparison {
   // drift, and which runs of different tests shared a machine.
   std::vector<double> baseline;
   std::vector<double> candidate;
-  // Optional: one value per earlier commit at the baseline's level, to learn the noise from.
+  // Optional: one value per commit before the baseline, oldest first. It may hold steps.
   std::vector<double> history;
   bool higher_is_better = false;
   // Fractions of the baseline. A drop has to exceed a limit, not merely reach it.
@@ -34,6 +42,8 @@ struct Comparison {
   // A change has to exceed both to be a regression.
   double resolution = 0;
   double floor = 0;
+
+  bool IsNegligible(double difference) const;
 };
 
 enum class Conclusion {
@@ -46,30 +56,37 @@ enum class Conclusion {
 
 struct Evidence {
   Conclusion conclusion = Conclusion::kUnchanged;
-  // The figure that the candidate was compared with, in the values' unit. Where that is the level
-  // of several recent commits, `baseline_commits` counts them; otherwise it is zero.
+  // The figure that the candidate was compared with, in the values' unit: the baseline's median, or
+  // else the level of the `baseline_commits` latest commits.
   double baseline = 0;
   size_t baseline_commits = 0;
-  // A fraction of the baseline, negative where the value fell. Infinite from a baseline of zero.
+  // A fraction of the baseline, negative where the value fell. Infinite from a baseline of zero. It
+  // is the change from `baseline` to the candidate's median, unless that would contradict the
+  // conclusion or the interval.
   double change = 0;
   // False with one run a side and no history. The limits then apply as they stand.
   bool noise_known = false;
-  // An interval of `change`, of 95% or more: it widens with the suite, so that it excludes zero
+  // An interval around `change`, of 95% or more: it widens with the suite, so that it excludes zero
   // only where the change counts as real.
   double low = 0;
   double high = 0;
-  // A drop the size of the fail limit could go unseen; `runs_needed` runs a side would show it.
+  // A drop over the fail limit could go unseen. `runs_needed` runs a side would show it, or would
+  // settle a larger change that seems to be there.
   bool too_noisy = false;
   int runs_needed = 0;
   // The largest worsening, as a fraction, that could have passed. It is zero if that is unknown.
   double unseen = 0;
-  // More runs would hardly change the finding.
+  // More runs would hardly change the conclusion.
   bool settled = false;
-  // `change` is against the level of `history`, of which the baseline is only one point.
+  // `baseline` is the level of `history`, of which the baseline is only one point.
   bool against_history = false;
-  // `change` leaves out what the machine did to the whole suite, run by run, so it may be well
-  // above the difference of the medians.
+  // The estimate leaves out what the machine did to the whole suite. Against history, `baseline` is
+  // then the level that was to be expected on the candidate's machine.
   bool machine_removed = false;
+  // The value changed, but by no more than one tick or the floor.
+  bool negligible = false;
+  // It is `too_noisy` because one tick is over the fail limit, and no number of runs would help.
+  bool too_coarse = false;
 };
 
 // Which of several looks at growing data this is. To run until decided:

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "base/summary.h"
+#include "stats/vectors.h"
 
 namespace perfstream {
 namespace {
@@ -29,6 +29,7 @@ struct Profile {
   Vector deviations;  // Each from the mean of its side.
   double squares = 0;
   double shift = 0;
+  double baseline = 0;  // Its mean.
 };
 
 // A way in which runs differ, shared by many tests.
@@ -36,14 +37,6 @@ struct Pattern {
   Vector runs;       // Of length one, and at right angles to the other patterns.
   double shift = 0;  // How much more of it the candidate's runs had.
 };
-
-double Dot(const Vector& a, const Vector& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-void AddMultiple(Vector& sum, double factor, const Vector& term) {
-  for (size_t i = 0; i < sum.size(); ++i) sum[i] += factor * term[i];
-}
 
 Profile MakeProfile(size_t index, const Scaled& values) {
   Profile profile;
@@ -54,6 +47,7 @@ Profile MakeProfile(size_t index, const Scaled& values) {
   for (const double value : values.candidate) profile.deviations.push_back(value - candidate);
   profile.squares = Dot(profile.deviations, profile.deviations);
   profile.shift = candidate - baseline;
+  profile.baseline = baseline;
   return profile;
 }
 
@@ -157,7 +151,9 @@ class Group {
 
     const auto middle = own.begin() + baseline_runs_;
     Shift shift = ShiftOfRuns({own.begin(), middle}, {middle, own.end()}, static_cast<int>(fitted));
+    shift.level += test.baseline + predicted;
     shift.size += test.shift - predicted;
+    shift.machine_removed = true;
     shift.leverage =
         (shift.leverage + leverage) * (1 + fitted / static_cast<double>(tests_.size()));
     if (shift.variance > 0) found_.emplace_back(test.index, shift);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <map>
 #include <utility>
 
 #include "base/summary.h"
@@ -10,18 +12,16 @@
 namespace perfstream {
 namespace {
 
-constexpr double kRounding = 1e-13;          // Smaller differences come from arithmetic.
 constexpr double kDeviationPerMad = 1.4826;  // For normal noise.
 constexpr double kOutlierDeviations = 3;
 constexpr size_t kRunsToSpareOne = 4;
 constexpr size_t kRunsToSeeDrift = 6;
 constexpr double kMostCorrelation = 0.7;
+constexpr size_t kRoundsPerTrimmed = 5;
 constexpr size_t kTestsToShareVariance = 5;
 constexpr double kMostSharedFreedom = 4;
 
 double Count(std::span<const double> values) { return static_cast<double>(values.size()); }
-
-double WithoutRounding(double value) { return std::abs(value) < kRounding ? 0 : value; }
 
 // The sum of products of deviations from the mean that lie `lag` runs apart.
 double Products(std::span<const double> values, size_t lag) {
@@ -79,35 +79,28 @@ double DriftFactor(std::span<const double> first, std::span<const double> second
   return (1 + correlation) / (1 - correlation);
 }
 
-// The history's noise includes what differs from one day or build to the next, which runs of one
-// commit cannot show.
-Shift ShiftFromHistory(const Scaled& values, bool higher_is_better) {
-  const Shift runs = ShiftOfRuns(values.baseline, values.candidate);
-  const double candidate = runs.level + runs.size;
-  std::vector<double> points = values.history;
-  points.push_back(runs.level);
-  points = WithoutOutliers(std::move(points));
+// The runs of each round. Those whose round is unknown are left out.
+std::map<uint64_t, std::vector<double>> ByRound(std::span<const double> runs,
+                                                std::span<const uint64_t> rounds) {
+  std::map<uint64_t, std::vector<double>> by_round;
+  if (rounds.size() != runs.size()) return by_round;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (rounds[i] != 0) by_round[rounds[i]].push_back(runs[i]);
+  }
+  return by_round;
+}
 
-  Shift shift{.level = Mean(points), .freedom = Count(points) - 1, .against_history = true};
-  shift.variance =
-      std::max(Products(points, 0) / shift.freedom, runs.variance / Count(values.candidate));
-  shift.size = WithoutRounding(candidate - shift.level);
-  shift.leverage = 1 + DriftFactor(points, {}) / Count(points);
-
-  // A baseline far worse than its history is a merged regression or bad luck. A candidate that is
-  // as bad confirms the first, and is not to blame for it.
-  const double worse = higher_is_better ? -1 : 1;
-  const double usual = Median(values.history);
-  const double variance = Products(WithoutOutliers(values.history), 0) / (shift.freedom - 1);
-  const double reach = kOutlierDeviations * std::sqrt(variance);
-  if (worse * WithoutRounding(runs.level - usual) <= reach) return shift;
-  shift.recovering = worse * runs.size < -reach;
-  if (shift.recovering) return shift;
-  return {.level = runs.level,
-          .size = runs.size,
-          .variance = std::max(variance, runs.variance / Count(values.candidate)),
-          .freedom = shift.freedom - 1,
-          .leverage = 2};
+// Yuen's t, which leaves out `trimmed` of the sorted differences at each end.
+Shift TrimmedShift(std::vector<double> sorted, size_t trimmed) {
+  const std::span<const double> kept =
+      std::span(sorted).subspan(trimmed, sorted.size() - 2 * trimmed);
+  Shift shift{.size = WithoutRounding(Mean(kept)),
+              .freedom = Count(kept) - 1,
+              .leverage = 2 / Count(kept),
+              .source = Shift::Source::kRounds};
+  for (double& difference : sorted) difference = std::clamp(difference, kept.front(), kept.back());
+  shift.variance = Products(sorted, 0) / shift.freedom / 2;  // A difference holds two runs.
+  return shift;
 }
 
 // The degrees of freedom at which the logarithm of a variance itself has this variance.
@@ -126,15 +119,13 @@ double LogBias(double freedom) { return Digamma(freedom / 2) - std::log(freedom 
 
 }  // namespace
 
-std::vector<double> WithoutOutliers(std::vector<double> points) {
-  if (points.size() < 5) return points;
-  std::vector<double> sorted = points;
-  std::ranges::sort(sorted);
-  const double low = sorted[1];
-  const double high = sorted[sorted.size() - 2];
-  const double reach = (high - low) / 2;
-  for (double& point : points) point = std::clamp(point, low - reach, high + reach);
-  return points;
+double Scaled::Unscale(double value) const {
+  return logarithmic ? std::exp(value + std::log(unit)) : value * unit;
+}
+
+double Scaled::Change(double level, double size) const {
+  if (size == 0) return 0;
+  return RoundedChange(logarithmic ? std::expm1(size) : size / std::abs(level));
 }
 
 Scaled Scale(const Comparison& comparison) {
@@ -179,11 +170,30 @@ Shift ShiftOfRuns(std::vector<double> baseline, std::vector<double> candidate, i
   return shift;
 }
 
-Shift EstimateShift(const Scaled& values, bool higher_is_better) {
-  const bool repeated = values.baseline.size() + values.candidate.size() > 2;
-  if (values.history.size() >= (repeated ? 4 : 2))
-    return ShiftFromHistory(values, higher_is_better);
-  return ShiftOfRuns(values.baseline, values.candidate);
+std::optional<Shift> ShiftOfRounds(const Comparison& comparison, const Scaled& values) {
+  const auto baseline = ByRound(values.baseline, comparison.baseline_rounds);
+  std::vector<double> levels;
+  std::vector<double> differences;
+  size_t baseline_runs = 0;
+  size_t candidate_runs = 0;
+  for (const auto& [round, runs] : ByRound(values.candidate, comparison.candidate_rounds)) {
+    const auto partner = baseline.find(round);
+    if (partner == baseline.end()) continue;
+    levels.push_back(Median(partner->second));
+    differences.push_back(Median(runs) - levels.back());
+    baseline_runs += partner->second.size();
+    candidate_runs += runs.size();
+  }
+  if (differences.size() < 2 || 2 * baseline_runs < values.baseline.size() ||
+      2 * candidate_runs < values.candidate.size()) {
+    return std::nullopt;
+  }
+  std::ranges::sort(differences);
+  Shift shift = TrimmedShift(differences, (differences.size() - 2) / kRoundsPerTrimmed);
+  // Where most rounds tie, the few that differ are all the noise there is.
+  if (shift.variance == 0) shift = TrimmedShift(std::move(differences), 0);
+  shift.level = values.logarithmic ? Median(levels) : Mean(levels);
+  return shift;
 }
 
 // Smyth's moderated t (2004), with the prior's weight capped: real suites mix kinds of test.

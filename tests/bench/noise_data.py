@@ -21,12 +21,16 @@ class Pair:
 Suite = dict[str, Pair]
 
 
-def read(name: str) -> list[dict[str, str]]:
-    """The rows of one of the data's files. Without the data, the benchmark ends here."""
+def find(name: str) -> Path:
+    """One of the data's files. Without the data, the benchmark ends here."""
     if not (FOLDER / name).exists():
         print(f"\nNot scored: there is no {FOLDER / name}. PERFSTREAM_NOISE names the folder.")
         sys.exit(0)
-    with open(FOLDER / name, newline="") as file:
+    return FOLDER / name
+
+
+def read(name: str) -> list[dict[str, str]]:
+    with open(find(name), newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -29,6 +29,10 @@ TEST(ChooseWindow, UsesAllOfAShortHistory) {
   EXPECT_EQ(ChooseWindow(Levels({{15, 100}}), 0.05).history_begin, 0U);
 }
 
+TEST(ChooseWindow, LearnsTheNoiseFromSixtyCommitsAcrossSteps) {
+  EXPECT_EQ(ChooseWindow(Levels({{90, 100}, {10, 150}}), 0.05).history_begin, 39U);
+}
+
 TEST(ChooseWindow, TakesTheOldestFiveAsTheReferenceOnceEightLieBetween) {
   EXPECT_EQ(Reference(Levels({{13, 100}})), kNone);
   EXPECT_EQ(Reference(Levels({{14, 100}})), std::pair(0UL, 5UL));

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/summary.h"
 #include "noise.h"
 
 namespace perfstream {
 namespace {
 
 using enum Conclusion;
+using Values = std::vector<double>;
 using Suite = std::vector<Comparison>;
 
 Evidence Alone(const Comparison& comparison) { return Weigh({&comparison, 1})[0]; }
@@ -228,6 +230,120 @@ TEST(Weigh, KeepsItsFalseAlarmRateOverRepeatedLooks) {
     EXPECT_NEAR(failed, candidate == 100 ? 0 : 300, 4);
     EXPECT_LT(runs, 300U * kLooks / 2);
   }
+}
+
+void AddRound(Comparison& test, double baseline, double candidate) {
+  test.baseline.push_back(baseline);
+  test.candidate.push_back(candidate);
+  test.baseline_rounds.push_back(test.baseline.size());
+  test.candidate_rounds = test.baseline_rounds;
+}
+
+TEST(Weigh, ComparesTheRunsOfEachRound) {
+  Comparison test;
+  for (const double speed : {100, 150, 80, 200, 120})
+    AddRound(test, speed, speed * 1.1 + speed * speed / 1e5);
+  EXPECT_EQ(Alone(test).conclusion, kLargeDrop);
+  EXPECT_NEAR(Alone(test).change, 0.101, 0.001);
+  // The rounds pair the runs, whatever their order.
+  std::ranges::reverse(test.candidate);
+  std::ranges::reverse(test.candidate_rounds);
+  EXPECT_EQ(Alone(test).conclusion, kLargeDrop);
+  // Rounds of another occasion pair nothing.
+  test.candidate_rounds = {6, 7, 8, 9, 10};
+  EXPECT_EQ(Alone(test).conclusion, kUnchanged);
+}
+
+TEST(Weigh, SeesThroughDriftInRoundsAndKeepsItsFalseAlarmRate) {
+  Noise noise;
+  int caught = 0;
+  int alarms = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    Comparison test;
+    const int rounds = 3 + trial % 12;
+    for (int round = 0; round < rounds; ++round) {
+      const Values pair = noise.Values(2, 100 + (trial % 2) * 20.0 * round / rounds, 0.01);
+      AddRound(test, pair[0], pair[1]);
+    }
+    alarms += Alone(test).conclusion > kUnchanged;
+    Multiply(test, 1.1);
+    caught += Alone(test).conclusion == kLargeDrop;
+  }
+  EXPECT_LE(alarms, 35);
+  EXPECT_GE(caught, 970);
+}
+
+TEST(Weigh, SettlesAGainAndNeverTakesASlowdownForOne) {
+  Noise noise;
+  const auto until_settled = [&](double candidate) {
+    Comparison test;
+    Evidence evidence;
+    for (int look = 1; look <= 40 && !evidence.settled; ++look) {
+      AddRound(test, noise.Values(1, 100, 0.2)[0], noise.Values(1, candidate, 0.2)[0]);
+      evidence = Weigh({&test, 1}, {look, 40})[0];
+    }
+    return evidence;
+  };
+  for (int trial = 0; trial < 100; ++trial) {
+    const Evidence gain = until_settled(100 / 1.41);
+    EXPECT_TRUE(gain.settled && gain.conclusion == kImproved && !gain.too_noisy) << trial;
+    EXPECT_NE(until_settled(110).conclusion, kImproved) << trial;
+  }
+}
+
+TEST(Weigh, AsksForTheRunsThatTheApparentChangeNeeds) {
+  const Evidence evidence = Alone({{100, 160, 70, 130, 80}, {70, 115, 50, 90, 57}});
+  ASSERT_TRUE(evidence.too_noisy);
+  EXPECT_LT(evidence.runs_needed, 30);
+  EXPECT_EQ(evidence.unseen, evidence.high);
+}
+
+TEST(Weigh, TakesOneTickForNoChangeAndSaysWhatItCouldHide) {
+  const Evidence tick = Alone({.baseline = {0.02}, .candidate = {0.03}, .resolution = 0.01});
+  EXPECT_EQ(tick.conclusion, kUnchanged);
+  EXPECT_TRUE(tick.negligible && tick.too_noisy && tick.too_coarse);
+  EXPECT_NEAR(tick.unseen, 1, 1e-9);
+  const Evidence ties = Alone({.baseline = {2, 2, 2}, .candidate = {3, 3, 3}, .resolution = 1});
+  EXPECT_EQ(ties.conclusion, kUnchanged);
+  EXPECT_LE(ties.low, 0);
+  EXPECT_EQ(Alone({.baseline = {3}, .candidate = {2}, .resolution = 1}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({.baseline = {0}, .candidate = {1}, .resolution = 1}).conclusion, kUnchanged);
+  EXPECT_EQ(Alone({.baseline = {2}, .candidate = {4}, .resolution = 1}).conclusion, kLargeDrop);
+  EXPECT_FALSE(Alone({.baseline = {100}, .candidate = {101}, .resolution = 1}).too_noisy);
+}
+
+TEST(Weigh, IgnoresAChangeWithinTheFloor) {
+  const Evidence evidence = Alone({.baseline = {1}, .candidate = {1.5}, .floor = 0.5});
+  EXPECT_EQ(evidence.conclusion, kUnchanged);
+  EXPECT_TRUE(evidence.negligible && !evidence.too_noisy);
+  EXPECT_EQ(Alone({.baseline = {1}, .candidate = {1.6}, .floor = 0.5}).conclusion, kLargeDrop);
+}
+
+TEST(Weigh, GivesOneChangeThatAgreesWithItsIntervalAndConclusion) {
+  Noise noise;
+  int of_medians = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    Suite suite = MakeSuite(noise, 10, 3 + trial % 8, 0.02, 95 + trial % 20);
+    for (Comparison& test : suite) {
+      // Half the suites have a second mode, at twice the time.
+      for (double& value : test.candidate) value *= trial % 2 == 0 && noise.Uniform() < 0.4 ? 2 : 1;
+    }
+    const std::vector<Evidence> evidence = Weigh(suite);
+    for (size_t i = 0; i < suite.size(); ++i) {
+      const Evidence& one = evidence[i];
+      EXPECT_TRUE(one.low <= one.change && one.change <= one.high);
+      EXPECT_TRUE(one.conclusion < kUnsure || (one.change > 0.05 && one.low > 0));
+      EXPECT_TRUE(one.conclusion != kSmallDrop || (one.change > 0 && one.change < 0.051));
+      EXPECT_TRUE(one.conclusion != kImproved || one.high < 0);
+      of_medians += std::abs(Median(suite[i].candidate) / one.baseline - 1 - one.change) < 1e-9;
+    }
+  }
+  EXPECT_GE(of_medians, 850);
+}
+
+TEST(WeighOverall, CountsATickAsNoChange) {
+  const Suite suite = {{.baseline = {2}, .candidate = {3}, .resolution = 1}, {{100}, {121}}};
+  EXPECT_NEAR(WeighOverall(suite, 0, 0.05).value_or(OverallEvidence()).evidence.change, 0.1, 1e-9);
 }
 
 TEST(WeighOverall, IsTheGeometricMeanOfWorseningInEitherDirection) {

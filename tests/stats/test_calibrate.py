@@ -26,7 +26,7 @@ def replay(history, policy):
 def test_limits_suit_each_test_and_device_and_steps_are_not_noise():
     text, rules = propose(stream(
         points("a", [100] * 30 + [200] * 30, 0.003, device="desktop"),
-        points("a", LEVEL, 0.04, device="phone"), points("wild", LEVEL, 0.4, device="phone"),
+        points("a", LEVEL, 0.04, device="phone"), points("wild", LEVEL, 0.5, device="phone"),
         points("young", [100] * 3, device="phone")))
     by_name = {(rule["test"], rule["labels"]["device"]): rule for rule in rules}
     assert by_name["a", "desktop"]["fail"] == 5
@@ -83,3 +83,40 @@ def test_learns_from_repeated_runs_of_one_commit_but_not_from_nothing():
     assert "from run to run" in text and rule["fail"] > 10
     done = sh("perfstream-calibrate", stream(points("a", [100] * 3)), status=2)
     assert "too little history" in done.err
+
+
+def test_a_series_from_a_shared_runner_gets_a_limit_that_twice_the_time_exceeds():
+    text, [rule] = propose(stream(points("a", LEVEL, 0.17)))
+    assert rule["fail"] == 50 and "gate" not in rule
+    assert re.search(r'one run against one.*\n#   "a time"', text)
+    blocked = replay(stream(points("a", LEVEL + [300], 0.17)), text)[1]
+    assert blocked == ["c60"]
+
+
+def test_a_proposal_keeps_what_an_existing_policy_says_about_series():
+    Path("old.toml").write_text("""match = ["pool"]
+repositories = ["https://example.com/a", "https://example.com/b"]
+statistic = "min"
+[[renamed]]
+from = "z"
+to = "older"
+[[renamed]]
+from = "older"
+to = "new"
+""")
+    labels = {"pool": "p", "host": lambda index: f"runner{index}"}
+    history = stream(points("z", [100] * 10, **labels)[:5], points("new", [100] * 10, **labels)[5:])
+    proposal = tomllib.loads(sh("perfstream-calibrate --policy old.toml --propose", history).out)
+    old = tomllib.loads(Path("old.toml").read_text())
+    for key in ("match", "repositories", "renamed"):
+        assert proposal[key] == old[key]
+    [rule] = proposal["rule"]
+    assert (rule["test"], rule["labels"], rule["statistic"]) == ("new", {"pool": "p"}, "min")
+
+
+def test_names_cannot_steer_a_terminal():
+    history = stream(points("a\x9b31m\u202eb\x1b", [100] * 30 + [120] * 10))
+    text, [rule] = propose(history)
+    assert rule["test"] == "a\x9b31m\u202eb\x1b"
+    for shown in (text, sh("perfstream-calibrate --policy policy.toml", history).out):
+        assert "31m" in shown and not set(shown) & set("\x9b\u202e\x1b")

@@ -224,9 +224,10 @@ def test_history_gives_the_noise():
 
 @pytest.mark.parametrize("level", [70, 130])
 @pytest.mark.parametrize("lasted", [3, 12])
-def test_step_that_lasted_resets_history_and_is_no_creep(level, lasted):
+def test_step_that_lasted_is_the_new_level_and_no_creep(level, lasted):
     on_main(*noisy(100, 30), *noisy(level, lasted))
-    assert offered("history", of_pr(level)) == pytest.approx([level] * (lasted - 1), rel=0.04)
+    history = [100] * 30 + [level] * (lasted - 1)
+    assert offered("history", of_pr(level)) == pytest.approx(history, rel=0.04)
     assert check(of_pr(level))["blur"]["grade"] == "pass"
     check(of_pr(level * 1.15), status=1)
 
