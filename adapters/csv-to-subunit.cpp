@@ -1,6 +1,4 @@
-#include "base/error.h"
-#include "base/text.h"
-#include "cli/command.h"
+#include "cli/adapter_with_defaults.h"
 #include "formats/plain/plain_csv.h"
 
 using namespace perfstream;
@@ -13,6 +11,9 @@ int main(int argc, char** argv) {
   std::optional<DecimalMark> decimal;
   command.Choice("decimal", "point|comma", decimal,
                  "the decimal mark, where the file leaves doubt");
-  const auto read = [&](Input& input, ResultSink& sink) { ReadPlainCsv(input, decimal, sink); };
-  return command.RunAdapter({"", "a header with the columns 'test' and 'value', then rows", read});
+  return RunAdapterWithDefaults(
+      command, {.suite = "", .expected = "a header with the columns 'test' and 'value', then rows"},
+      [&](Input& input, ResultSink& sink, MetricDefaults& defaults) {
+        ReadPlainCsv(input, decimal, sink, defaults);
+      });
 }

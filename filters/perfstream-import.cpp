@@ -39,7 +39,7 @@ void Convert(std::string_view adapter, const std::string& path, Input* piped, Re
   if (child.Wait().status == 0 && feeder) feeder->Finish();
 }
 
-void Import(const std::string& path, ResultWriter& out) {
+void Import(const std::string& path, Doubts& doubts, ResultWriter& out) {
   if (IsDirectory(path)) return Convert(AdapterForFolder(path), path, nullptr, out);
   if (path == "-" && isatty(STDIN_FILENO)) throw Error("no input: name a file, or pipe one in");
   Input input = Input::Open(path);
@@ -48,7 +48,15 @@ void Import(const std::string& path, ResultWriter& out) {
   const std::optional<std::string> adapter = AdapterFor(start);
   if (!adapter) {
     throw Error("{}: {}; perfstream-import(1) lists the formats, and log-to-subunit reads any log",
-                input.name(), start.empty() ? "it is empty" : "no adapter knows this format");
+                input.name(),
+                start.empty() ? "it is empty"
+                : start.size() < kRecognizeBytes
+                    ? "no adapter knows this format"
+                    : "no adapter knows this format, going by its first megabyte");
+  }
+  for (const std::string& other : OtherAdaptersFor(start)) {
+    doubts.Note(fmt::format("{}: read by {}; what it also seems to hold for {} is left out",
+                            input.name(), *adapter, other));
   }
   // The adapter opens a file itself, to give the same run ids, but a pipe can be read only once.
   Convert(*adapter, path, IsRegularFile(path) ? nullptr : &input, out);
@@ -66,7 +74,7 @@ int main(int argc, char** argv) {
     if (command.arguments().empty()) command.arguments().emplace_back("-");
     for (const std::string& path : command.arguments()) {
       try {
-        Import(path, out);
+        Import(path, command.doubts(), out);
       } catch (const OutputError&) {
         throw;
       } catch (const Error& error) {

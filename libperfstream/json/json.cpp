@@ -1,5 +1,6 @@
 #include "json/json.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <unordered_map>
@@ -86,6 +87,12 @@ const Json* Json::Find(std::string_view key) const {
 const Json& Json::At(std::string_view key) const {
   if (const Json* member = Find(key)) return *member;
   throw ErrorHere(fmt::format("this object has no \"{}\"", key));
+}
+
+const Json& Json::AtEvenIfNull(std::string_view key) const {
+  const std::span<const Json> members = Members();
+  const auto member = std::ranges::find(members, key, &Json::key);
+  return member != members.end() ? *member : At(key);
 }
 
 std::optional<double> Json::Number(std::string_view key) const {

@@ -59,6 +59,7 @@ class Json {
 
   const Json* Find(std::string_view key) const;
   const Json& At(std::string_view key) const;  // throws if it is absent
+  const Json& AtEvenIfNull(std::string_view key) const;
   bool Has(std::string_view key) const { return IsObject() && Find(key) != nullptr; }
   std::optional<double> Number(std::string_view key) const;
   std::string Text(std::string_view key) const;  // these three are empty if it is absent

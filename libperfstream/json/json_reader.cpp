@@ -39,11 +39,15 @@ size_t ScanLine(std::string_view line, size_t& depth) {
 
 }  // namespace
 
-JsonReader::JsonReader(Input& input, std::vector<std::string> keys)
-    : lines_(input), keys_(std::move(keys)), file_(std::make_shared<std::string>(input.name())) {}
+JsonReader::JsonReader(Input& input, std::vector<std::string> keys, TextWatcher skipped)
+    : lines_(input),
+      keys_(std::move(keys)),
+      skipped_(std::move(skipped)),
+      file_(std::make_shared<std::string>(input.name())) {}
 
 bool JsonReader::Next(Json& value) {
   while (!SkipToValue()) {
+    if (skipped_ && !rest_.empty()) skipped_(rest_, lines_.number());
     if (!NextLine()) return false;
   }
   const size_t line = lines_.number();

@@ -1,6 +1,8 @@
 // Finds the JSON in a file or a log.
 #pragma once
 
+#include <functional>
+
 #include "base/lines.h"
 #include "json/json.h"
 
@@ -12,7 +14,9 @@ class JsonReader {
  public:
   // Text is never skipped if it holds one of `keys` as a JSON key: it is read from its first brace,
   // or refused as damaged.
-  JsonReader(Input& input, std::vector<std::string> keys);
+  // `skipped` is shown the other text, a line at a time.
+  using TextWatcher = std::function<void(std::string_view text, size_t line)>;
+  JsonReader(Input& input, std::vector<std::string> keys, TextWatcher skipped = nullptr);
 
   bool Next(Json& value);
 
@@ -23,6 +27,7 @@ class JsonReader {
 
   LineReader lines_;
   std::vector<std::string> keys_;
+  TextWatcher skipped_;
   std::shared_ptr<const std::string> file_;
   std::string scratch_;
   std::string_view rest_;  // of the current line

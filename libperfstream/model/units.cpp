@@ -128,22 +128,6 @@ std::optional<double> Quantity::In(std::string_view wanted) const {
   return factor ? std::optional(value * *factor) : std::nullopt;
 }
 
-std::optional<Better> NaturalDirection(std::string_view unit) {
-  const std::string name = ToBaseUnit(unit).name;
-  if (Numerator(name) == "s") return Better::kLower;
-  if (name.ends_with("/s") || name == "fps" || name == "Hz") return Better::kHigher;
-  if (Numerator(name) == "B") return Better::kLower;
-  return std::nullopt;
-}
-
-Metric MakeMetric(std::string name, std::string unit, std::vector<double> samples) {
-  // Row after row has the same unit.
-  thread_local std::string latest;
-  thread_local Better better = Better::kLower;
-  if (unit != latest) better = NaturalDirection(latest = unit).value_or(Better::kLower);
-  return {std::move(name), std::move(unit), better, std::move(samples)};
-}
-
 BaseUnit ReadableUnit(double value, std::string_view unit) {
   const BaseUnit base = ToBaseUnit(unit);
   const std::string_view top = Numerator(base.name);

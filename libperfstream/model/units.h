@@ -30,8 +30,23 @@ struct Quantity {
   std::optional<double> In(std::string_view wanted) const;
 };
 
-// Higher for rates, lower for times and sizes, nothing for others.
+// Such as ms, ns/op, MB/s or fps.
+bool IsTimeOrRate(std::string_view unit);
+
+// Lower for times, sizes and rates of bad things such as errors/s, higher for other rates, and
+// nothing for other units.
 std::optional<Better> NaturalDirection(std::string_view unit);
+
+struct InferredDirection {
+  Better better = Better::kLower;
+  bool guessed = true;  // so the user must be told
+};
+// By the unit, or else by the words of a metric's name. It is a guess for a rate of an unknown
+// thing, where the name speaks against the unit, and where neither tells, which gives lower.
+InferredDirection DirectionOf(std::string_view name, std::string_view unit);
+
+// The unit that ends a name, as in latency_us or items_per_second, or else nothing.
+std::string UnitInName(std::string_view name);
 
 // With the unit's natural direction, else lower.
 Metric MakeMetric(std::string name, std::string unit, std::vector<double> samples);

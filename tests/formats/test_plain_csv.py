@@ -56,6 +56,7 @@ def test_the_file_shows_its_decimal_mark(text, options, value):
         ("test,value\na,\n", ":2: the value is empty"),
         ('test,value\n"a,1\nb,2\n', ":2: a quote is never closed"),
         ("test,value,time\na,1,01/02/2026\n", ":2: the time '01/02/2026' could be misread"),
+        ("test,value,time\na,1,46152\n", ":2: the time '46152' could be misread"),
         ("test,value,Value\n", ":1: two columns are named 'value'"),
         ("name,ms\na,1\n", "no header names the columns 'test' and 'value'"),
         ("test,value\n", "no results"),
@@ -95,3 +96,25 @@ def test_a_row_of_totals_is_pointed_out():
     table = "test,value,unit\na,1,ms\nb,2,ms\n"
     assert "<stdin>:4: 'Total' is read as a test" in sh("csv-to-subunit", table + "Total,3,\n").err
     assert sh("csv-to-subunit", table + "total,3,ms\n").err == ""
+
+
+@pytest.mark.parametrize("column", ["iteration", "Rep", "trial"])
+def test_a_column_that_numbers_the_runs_splits_no_test(column):
+    done = sh("csv-to-subunit", f"test,{column},value\na,1,5\na,2,7\na,3,6\n")
+    [row] = rows(done.stream)
+    assert (row["runs"], row["median"], done.err) == ("3", "6", "")
+
+
+@pytest.mark.parametrize("column, cells, noted", [
+    ("notes", ["", "warm"], True), ("Durchlauf", "12345", True), ("threads", "1248", False),
+    ("llvm", range(16, 22), False), ("version", "123456", False), ("iterations", "19", False)])
+def test_another_column_stays_a_label_and_gets_a_note_if_it_may_be_of_the_run(column, cells, noted):
+    text = f"test,value,{column}\n" + "".join(f"a,1,{cell}\nb,1,{cell}\n" for cell in cells)
+    done = sh("csv-to-subunit", text)
+    assert len(rows(done.stream)) == 2 * len(cells)
+    assert done.err.count(f"differ in the column '{column.lower()}'") == noted
+
+
+def test_a_row_above_the_header_is_named():
+    done = sh("csv-to-subunit", "Nightly,run\nblur,12\ntest,value\nzoom,3\n")
+    assert ":2: 'blur,12' stands above the header" in done.err and "Nightly" not in done.err

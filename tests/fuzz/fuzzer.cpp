@@ -63,10 +63,10 @@ Target Reading(FormatReader read) {
   };
 }
 
-Target ReadingWithHints(const std::function<void(Input&, ResultSink&, MetricDefaults&)>& read) {
+Target ReadingWithDefaults(const std::function<void(Input&, ResultSink&, MetricDefaults&)>& read) {
   return Reading([read](Input& input, ResultSink& sink) {
-    MetricDefaults hints;
-    read(input, sink, hints);
+    MetricDefaults defaults;
+    read(input, sink, defaults);
   });
 }
 
@@ -148,20 +148,23 @@ const std::map<std::string, Target>& Targets() {
       {"attachment", ReadAttachments},
       {"recognize", [](const std::string& bytes) { AdapterFor(bytes); }},
       {"glmark2", Reading([](Input& in, ResultSink& sink) { ReadGlmark2(in, 0, sink); })},
-      {"csv", Reading([](Input& in, ResultSink& sink) { ReadPlainCsv(in, {}, sink); })},
+      {"csv", ReadingWithDefaults([](Input& in, ResultSink& sink, MetricDefaults& defaults) {
+         ReadPlainCsv(in, {}, sink, defaults);
+       })},
       {"log", Reading([](Input& in, ResultSink& sink) { ReadLog(AllPresets(), {}, in, sink); })},
       {"bst", Reading(ReadBst)},
-      {"hyperfine", Reading(ReadHyperfine)},
-      {"json", ReadingWithHints(ReadAnyJson)},
-      {"gbench", ReadingWithHints(ReadGbench)},
-      {"gobench", ReadingWithHints(ReadGobench)},
-      {"jmh", ReadingWithHints(ReadJmh)},
-      {"junit", ReadingWithHints(ReadJunit)},
-      {"pytest-benchmark", ReadingWithHints([](Input& in, ResultSink& sink, MetricDefaults& hints) {
-         ReadPytestBenchmark("", in, sink, hints);
+      {"hyperfine", Reading([](Input& in, ResultSink& sink) { ReadHyperfine(true, in, sink); })},
+      {"json", ReadingWithDefaults(ReadAnyJson)},
+      {"gbench", ReadingWithDefaults(ReadGbench)},
+      {"gobench", ReadingWithDefaults(ReadGobench)},
+      {"jmh", ReadingWithDefaults(ReadJmh)},
+      {"junit", ReadingWithDefaults(ReadJunit)},
+      {"pytest-benchmark",
+       ReadingWithDefaults([](Input& in, ResultSink& sink, MetricDefaults& defaults) {
+         ReadPytestBenchmark("", in, sink, defaults);
        })},
-      {"ctest", ReadingWithHints([](Input& in, ResultSink& sink, MetricDefaults& hints) {
-         ReadCtest({AllPresets(), false}, in, sink, hints);
+      {"ctest", ReadingWithDefaults([](Input& in, ResultSink& sink, MetricDefaults& defaults) {
+         ReadCtest({AllPresets(), false}, in, sink, defaults);
        })},
       {"rules", ReadRules},
       {"policy", [](const std::string& bytes) { Policy::Load(AsFile(bytes)); }},

@@ -1,74 +1,17 @@
 #include "formats/common/metric_defaults.h"
 
-#include <algorithm>
-#include <initializer_list>
+#include <utility>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text.h"
-#include "model/units.h"
 
 namespace perfstream {
 namespace {
 
 constexpr size_t kMaxGuessesNamed = 5;
-
-// "frameTime_ms" gives frame, time, ms.
-std::vector<std::string> WordsOfName(std::string_view name) {
-  std::string spaced;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const bool hump =
-        i > 1 && name[i] >= 'A' && name[i] <= 'Z' && name[i - 1] >= 'a' && name[i - 2] >= 'a';
-    if (hump) spaced += ' ';
-    if (name[i] == '/') {
-      spaced += " per ";
-    } else {
-      spaced += std::string_view("_-.:()[]").find(name[i]) == name.npos ? name[i] : ' ';
-    }
-  }
-  const std::vector<std::string_view> words = Words(spaced);
-  return {words.begin(), words.end()};
-}
-
-bool IsAnyOf(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, Lower(word)) != choices.end();
-}
-
-// The unit that ends a name, as in latency_us or items_per_second.
-std::string UnitInName(std::string_view name) {
-  const std::vector<std::string> words = WordsOfName(name);
-  const size_t count = words.size();
-  if (count == 0) return "";
-  const std::string& last = words.back();
-  if (count > 1 && Lower(words[count - 2]) == "per") {
-    const std::string top = count > 2 ? words[count - 3] : "1";
-    const std::string unit =
-        (top == "bytes" ? "B" : top) + "/" + (IsAnyOf(last, {"second", "sec"}) ? "s" : last);
-    return NaturalDirection(unit) ? unit : "";
-  }
-  if (IsAnyOf(last, {"ns", "us", "ms", "s", "fps"})) return Lower(last);
-  if (IsAnyOf(last, {"sec", "secs", "seconds"})) return "s";
-  if (IsAnyOf(last, {"bytes"})) return "B";
-  const bool sized = last.size() > 1 && last.ends_with('B') && NaturalDirection(last);
-  return sized ? last : "";
-}
-
-// The last word that tells decides: a frame_rate_error is an error.
-std::optional<Better> DirectionInName(std::string_view name) {
-  std::optional<Better> better;
-  std::string before;
-  for (const std::string& word : WordsOfName(name)) {
-    if (IsAnyOf(word, {"fps", "framerate", "throughput", "bandwidth", "speedup", "speed", "score",
-                       "qps", "rps", "tps", "iops", "flops", "gflops"}) ||
-        (IsAnyOf(word, {"rate"}) && IsAnyOf(before, {"frame", "hit"}))) {
-      better = Better::kHigher;
-    } else if (IsAnyOf(word, {"time", "latency", "duration", "memory", "allocations", "allocs",
-                              "size", "misses", "cycles", "instructions", "error", "errors"})) {
-      better = Better::kLower;
-    }
-    before = word;
-  }
-  return better;
-}
+// This keeps the memory flat, whatever the input's length.
+constexpr size_t kMaxRemembered = 20000;
 
 }  // namespace
 
@@ -84,22 +27,60 @@ MetricDefaults::MetricDefaults(const std::vector<std::string>& units,
 
 Metric MetricDefaults::Measurement(std::string_view test, std::string name, std::string unit,
                                    std::vector<double> samples, std::optional<Better> otherwise) {
-  Metric metric = Counter(test, std::move(name), std::move(unit), std::move(samples));
-  if (metric.better != Better::kNeither || Direction(test, metric.name)) return metric;
-  const std::string_view telling = metric.name == "value" ? test : metric.name;
-  if (!otherwise) otherwise = DirectionInName(telling);
-  if (!otherwise) otherwise = DirectionInName(metric.unit);
-  if (!otherwise && guessed_.size() <= kMaxGuessesNamed) guessed_.insert(Quote(telling));
-  metric.better = otherwise.value_or(Better::kLower);
-  return metric;
+  if (unit.empty()) unit = Unit(test, name).value_or(Infer(name, "").unit_in_name);
+  std::optional<Better> better = Direction(test, name);
+  if (!better && !Infer(name, unit).natural) better = otherwise;
+  const std::string_view telling = name == "value" ? test : name;
+  if (!better) better = Guess(telling, Infer(telling, unit).direction);
+  return {std::move(name), std::move(unit), *better, std::move(samples)};
 }
 
 Metric MetricDefaults::Counter(std::string_view test, std::string name, std::string unit,
                                std::vector<double> samples) {
-  if (unit.empty()) unit = Unit(test, name).value_or(UnitInName(name));
-  const Better better =
-      Direction(test, name).value_or(NaturalDirection(unit).value_or(Better::kNeither));
-  return {std::move(name), std::move(unit), better, std::move(samples)};
+  if (unit.empty()) unit = Unit(test, name).value_or(Infer(name, "").unit_in_name);
+  std::optional<Better> better = Direction(test, name);
+  const Inferred& inferred = Infer(name, unit);
+  if (!better && inferred.natural) better = Guess(name, inferred.direction);
+  return {std::move(name), std::move(unit), better.value_or(Better::kNeither), std::move(samples)};
+}
+
+Metric MetricDefaults::Plain(std::string_view test, std::string_view name, std::string unit,
+                             std::optional<Better> stated) {
+  Metric metric{.name = std::string(name.empty() ? "time" : name), .unit = std::move(unit)};
+  if (metric.unit.empty()) metric.unit = Unit(test, metric.name).value_or("");
+  const Inferred& inferred = Infer(metric.unit.empty() ? metric.name : name, metric.unit);
+  InferredDirection direction = inferred.direction;
+  if (!inferred.natural && direction.better != Better::kLower) direction = {};
+  const std::optional<Better> given = stated ? stated : Direction(test, metric.name);
+  metric.better = given ? *given : Guess(name.empty() ? test : name, direction);
+  if (stated && stated != Better::kNeither && inferred.natural && !direction.guessed &&
+      stated != direction.better) {
+    contradictions_.Note(fmt::format("{} is said to be better {}, which is unusual for the unit {}",
+                                     Quote(metric.name), Name(*stated), Quote(metric.unit)));
+  }
+  const uint64_t key = StableHash(metric.name, StableHash(test));
+  if (first_directions_.size() < kMaxRemembered) first_directions_.try_emplace(key, metric.better);
+  const auto first = first_directions_.find(key);
+  if (first != first_directions_.end() && first->second != metric.better) {
+    contradictions_.Warn(
+        fmt::format("the input says both that {} and that {} is better for {} of {}",
+                    Name(first->second), Name(metric.better), Quote(metric.name), Quote(test)));
+  }
+  return metric;
+}
+
+const MetricDefaults::Inferred& MetricDefaults::Infer(std::string_view name,
+                                                      std::string_view unit) {
+  if (inferred_.size() > kMaxRemembered) inferred_.clear();
+  const auto [place, added] = inferred_.try_emplace(std::string(name).append(1, '\0').append(unit));
+  if (added) place->second = {UnitInName(name), NaturalDirection(unit), DirectionOf(name, unit)};
+  return place->second;
+}
+
+Better MetricDefaults::Guess(std::string_view name, InferredDirection direction) {
+  std::set<std::string>& names = guessed_[direction.better == Better::kHigher ? 1 : 0];
+  if (direction.guessed && names.size() <= kMaxGuessesNamed) names.insert(Quote(name));
+  return direction.better;
 }
 
 std::optional<std::string> MetricDefaults::Unit(std::string_view test, std::string_view metric) {
@@ -112,13 +93,15 @@ std::optional<Better> MetricDefaults::Direction(std::string_view test, std::stri
 }
 
 void MetricDefaults::AddDoubts(Doubts& doubts) const {
-  if (!guessed_.empty()) {
-    std::vector<std::string> names(guessed_.begin(), guessed_.end());
+  for (const Better better : {Better::kLower, Better::kHigher}) {
+    const std::set<std::string>& guessed = guessed_[better == Better::kHigher ? 1 : 0];
+    std::vector<std::string> names(guessed.begin(), guessed.end());
     if (names.size() > kMaxGuessesNamed) names.back() = "others";
-    doubts.Warn(
-        fmt::format("taking lower as better for {}; settle it with --better NAME=lower|higher",
-                    Join(names, ", ")));
+    if (names.empty()) continue;
+    doubts.Warn(fmt::format("taking {} as better for {}; settle it with --better NAME=lower|higher",
+                            Name(better), Join(names, ", ")));
   }
+  for (const Doubt& contradiction : contradictions_.all()) doubts.Add(contradiction);
   for (const auto& [option, given] : {std::pair("unit", &units_), {"better", &directions_}}) {
     for (const Option& one : *given) {
       if (one.used) continue;

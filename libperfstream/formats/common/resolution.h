@@ -9,4 +9,13 @@ namespace perfstream {
 // and 100 for "1.2e3". The decimal mark is a point. It is 0 for a text without digits.
 double ResolutionOf(std::string_view printed);
 
+// For a format that does not say whether its values were rounded. A whole number of things or of
+// bytes is exact, which gives 0, but a whole time or rate is not.
+double ResolutionOf(std::string_view printed, std::string_view unit);
+
+// Many writers drop trailing zeros, so of several values the finest shows how they were rounded.
+inline double FinerOf(double one, double other) {
+  return one == 0 || (other != 0 && other < one) ? other : one;
+}
+
 }  // namespace perfstream

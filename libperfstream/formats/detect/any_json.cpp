@@ -1,19 +1,18 @@
 #include "formats/detect/any_json.h"
 
 #include "formats/plain/plain_json.h"
+#include "formats/plain/tool_json.h"
 #include "formats/tools/bencher.h"
 #include "formats/tools/github_action.h"
-#include "json/json_reader.h"
 
 namespace perfstream {
 
 void ReadAnyJson(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   std::vector<std::string> keys = PlainJson::Keys();
   keys.insert(keys.end(), {"value", "benches"});
-  JsonReader reader(input, keys);
   PlainJson plain(sink.doubts(), defaults);
-  ActionReader action(defaults, sink);
-  for (Json value; reader.Next(value);) {
+  ActionReader action(input.name(), defaults, sink);
+  ReadToolJson(input, {"benchmark", keys}, sink, [&](const Json& value) {
     if (value.Has("entries") && value.At("entries").IsObject() && !IsBencher(value)) {
       action.ReadHistory(value);
     } else if (IsActionList(value)) {
@@ -23,7 +22,8 @@ void ReadAnyJson(Input& input, ResultSink& sink, MetricDefaults& defaults) {
     } else {
       plain.Add(value, sink);
     }
-  }
+    return true;
+  });
   action.ThrowAtClash();
 }
 

@@ -38,17 +38,19 @@ constexpr Signature kSignatures[] = {
     {"json-to-subunit", {"\"entries\":{", "\"commit\":{"}},
     {"json-to-subunit", {"[{\"", "\"name\":", "\"value\":"}},
     {"json-to-subunit", {"[\n{", "\"name\":", "\"value\":"}},
-    {"json-to-subunit", {"\":{", "\"value\":"}},
     {"bst-to-subunit", {"[--:--:--", "] START "}},
     {"glmark2-to-subunit", {"glmark2", "OpenGL Information"}},
     {"glmark2-to-subunit", {"glmark2", "\"\n\"["}},
     {"glmark2-to-subunit", {"] ", " FPS: ", "FrameTime: "}},
     {"glmark2-to-subunit", {"glmark2 Score:"}},
+    {"glmark2-to-subunit", {"vkmark Score:"}},
+    {"glmark2-to-subunit", {"\nvkmark 20"}},
     {"gobench-to-subunit", {"\ngoos: ", "\ngoarch: "}},
     {"gobench-to-subunit", {"\nBenchmark", " ns/op"}},
 };
 
-// Tools' console output, for which the adapter explains how to get the file that it reads.
+// Tools' console output. The first is read, and for the others the adapter explains how to get the
+// file that it reads.
 constexpr Signature kConsoles[] = {
     {"gbench-to-subunit", {"\nBenchmark Time CPU Iterations"}},
     {"hyperfine-to-subunit", {"\nBenchmark 1: "}},
@@ -84,24 +86,41 @@ bool HasAll(std::string_view text, const Marks& marks) {
                              [&](std::string_view mark) { return text.find(mark) != text.npos; });
 }
 
-std::optional<std::string> FirstMatch(std::span<const Signature> signatures,
-                                      std::string_view text) {
+void AddMatches(std::span<const Signature> signatures, std::string_view text,
+                std::vector<std::string>& commands) {
   for (const Signature& signature : signatures) {
-    if (HasAll(text, signature.marks)) return std::string(signature.command);
+    if (HasAll(text, signature.marks)) commands.emplace_back(signature.command);
   }
-  return std::nullopt;
 }
 
 // This reads only the key `signatures`, so it needs no regular expressions.
-std::optional<std::string> MatchingPreset(std::string_view text) {
+void AddMatchingPresets(std::string_view text, std::vector<std::string>& commands) {
   const std::string directory = DataDirectory() + "/presets";
   for (const std::string& name : ListDirectory(directory, ".toml")) {
     const TomlTable preset = TomlTable::Load(fmt::format("{}/{}.toml", directory, name));
     for (const TomlTable& signature : preset.Tables("signatures")) {
-      if (HasAll(text, signature.Texts("contains"))) return "log-to-subunit --preset " + name;
+      if (HasAll(text, signature.Texts("contains")))
+        commands.push_back("log-to-subunit --preset " + name);
     }
   }
-  return std::nullopt;
+}
+
+// Bencher's format has no key of its own, only a shape: {"NAME": {"MEASURE": {"value":
+bool StartsAsBencher(std::string_view normalised) {
+  const std::string text = ReplaceAll(normalised, "\n", "");
+  for (size_t at = text.find("{\""); at != text.npos; at = text.find("{\"", at + 1)) {
+    if (at > 0 && std::string_view(":,[").find(text[at - 1]) != text.npos) continue;
+    std::string_view rest = std::string_view(text).substr(at + 2, 4096);
+    const auto descend = [&] {
+      rest.remove_prefix(std::min(rest.find("\":"), rest.size()));
+      return Consume(rest, "\":{\"");
+    };
+    if (!descend() || !descend()) continue;
+    if (rest.starts_with("value\"") || rest.starts_with("lower_value\"") ||
+        rest.starts_with("upper_value\""))
+      return true;
+  }
+  return false;
 }
 
 // Whether one of the first lines names both columns.
@@ -129,12 +148,34 @@ std::optional<std::string> AdapterFor(std::string_view start) {
       start.substr(0, start.find('\n')).find_first_of(",;\t") != std::string_view::npos) {
     return "csv-to-subunit";
   }
-  if (auto adapter = FirstMatch(kSignatures, text)) return adapter;
-  if (auto adapter = MatchingPreset(text)) return adapter;
-  if (auto adapter = FirstMatch(kConsoles, text)) return adapter;
+  std::vector<std::string> commands;
+  AddMatches(kSignatures, text, commands);
+  if (commands.empty() && StartsAsBencher(text)) return "json-to-subunit";
+  if (commands.empty()) AddMatchingPresets(text, commands);
+  AddMatches(kConsoles, text, commands);
+  if (!commands.empty()) return commands[0];
   if (HasColumns(text, "test", "value")) return "csv-to-subunit";
   if (HasColumns(text, "command", "mean")) return "hyperfine-to-subunit";
   return std::nullopt;
+}
+
+std::vector<std::string> OtherAdaptersFor(std::string_view start) {
+  const std::string first = AdapterFor(start).value_or("");
+  // These hold any text of their tests, or in their cells.
+  if (first == "ctest-to-subunit" || first == "junit-to-subunit" || first == "csv-to-subunit")
+    return {};
+  const std::string text = Normalise(start);
+  std::vector<std::string> commands;
+  AddMatches(kSignatures, text, commands);
+  // Most marks of our own JSON are common words, which other tools' JSON has too.
+  if (!HasAll(text, std::array{"\"test\":", "\"metrics\":["}))
+    std::erase(commands, "json-to-subunit");
+  AddMatchingPresets(text, commands);
+  AddMatches(std::span(kConsoles).first(1), text, commands);
+  std::ranges::sort(commands);
+  commands.erase(std::unique(commands.begin(), commands.end()), commands.end());
+  std::erase(commands, first);
+  return commands;
 }
 
 std::string AdapterForFolder(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace perfstream {
 
@@ -13,6 +14,10 @@ constexpr size_t kRecognizeBytes = size_t{1} << 20;
 
 // A command line, such as "gbench-to-subunit" or "log-to-subunit --preset time".
 std::optional<std::string> AdapterFor(std::string_view start);
+
+// A log can hold the output of several tools. These are the adapters, other than AdapterFor's, that
+// would find results in it.
+std::vector<std::string> OtherAdaptersFor(std::string_view start);
 
 // For a trace, or else CTest's build tree.
 std::string AdapterForFolder(const std::string& path);

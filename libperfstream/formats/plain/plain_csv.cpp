@@ -4,17 +4,18 @@
 #include <array>
 #include <set>
 
-#include "base/clock.h"
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common/csv.h"
-#include "model/units.h"
+#include "formats/common/resolution.h"
+#include "formats/plain/csv_labels.h"
 
 namespace perfstream {
 namespace {
 
 constexpr size_t kMaxTitleLines = 100;
+constexpr size_t kMaxTitleBytes = 4096;
 constexpr size_t kMaxUndecidedRows = 10000;
 
 enum Field { kTest, kValue, kMetric, kUnit, kBetter, kStatus };
@@ -33,8 +34,13 @@ bool IsHeader(const std::vector<std::string>& cells) {
 
 class PlainCsvReader {
  public:
-  PlainCsvReader(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink)
-      : lines_(input), sink_(sink), mark_(decimal_mark) {}
+  PlainCsvReader(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink,
+                 MetricDefaults& defaults)
+      : lines_(input),
+        sink_(sink),
+        defaults_(defaults),
+        mark_(decimal_mark),
+        labels_(lines_, sink.doubts()) {}
 
   void Read() {
     if (!FindHeader()) return;
@@ -60,18 +66,33 @@ class PlainCsvReader {
 
   bool FindHeader() {
     std::string first;
+    std::vector<std::string> titles;
     for (std::string_view line; lines_.number() < kMaxTitleLines && lines_.Next(line);) {
       for (const char delimiter : {',', ';', '\t', '|'}) {
         if (!SplitCsv(line, delimiter, cells_) || !IsHeader(cells_)) continue;
         delimiter_ = delimiter;
         TakeHeader();
+        WarnOfRowsAmong(titles);
         return true;
       }
+      titles.emplace_back(line.substr(0, kMaxTitleBytes));
       if (first.empty() && !Trim(line).empty()) first = Quote(line);
     }
     if (first.empty()) return false;
     throw Error("{}:1: no header names the columns 'test' and 'value'; the file starts with {}",
                 lines_.name(), first);
+  }
+
+  // Sorting a file can put rows above its header.
+  void WarnOfRowsAmong(const std::vector<std::string>& titles) {
+    for (size_t i = 0; i < titles.size(); ++i) {
+      if (!SplitCsv(titles[i], delimiter_, cells_) || cells_.size() != keys_.size()) continue;
+      if (cells_[0].starts_with('#') || Cell(kTest).empty()) continue;
+      const LocalNumber number = ReadLocalNumber(Cell(kValue));
+      if (!number.with_point && !number.with_comma) continue;
+      sink_.doubts().Warn(fmt::format("{}:{}: {} stands above the header, and is left out",
+                                      lines_.name(), i + 1, Quote(titles[i])));
+    }
   }
 
   void TakeHeader() {
@@ -89,8 +110,7 @@ class PlainCsvReader {
       columns_[field - kFieldNames.begin()] = keys_.size() - 1;
       keys_.back().clear();
     }
-    label_cells_.assign(keys_.size(), "");
-    labels_ = {};
+    labels_.SetColumns(keys_);
   }
 
   std::string_view Cell(Field field) const {
@@ -116,11 +136,13 @@ class PlainCsvReader {
     }
     if (Cell(kTest).empty()) throw lines_.ErrorHere("the test's name is empty");
     NoteFooter();
-    Pending row{.result = {.test = std::string(Cell(kTest)), .labels = RowLabels()},
+    Pending row{.result = {.test = std::string(Cell(kTest)),
+                           .labels = labels_.Of(cells_, Cell(kTest), Cell(kMetric))},
                 .run = lines_.number(),
                 .line = lines_.number()};
-    if (!labels_.Get(label::kRun).empty())
-      row.run = StableHash(labels_.With(label::kTime, "").bytes());
+    if (labels_.names_runs() && !row.result.labels.Get(label::kRun).empty()) {
+      row.run = StableHash(row.result.labels.With(label::kTime, "").bytes());
+    }
     row.result.status =
         Word(kStatus, ParseStatus, "success, fail or skip").value_or(Status::kSuccess);
     row.text = Cell(kValue);
@@ -161,37 +183,8 @@ class PlainCsvReader {
       throw lines_.ErrorHere(
           fmt::format("the unit {} is a number; is it a part of the value?", Quote(unit)));
     }
-    Metric metric = MakeMetric(std::string(Cell(kMetric).empty() ? "time" : Cell(kMetric)),
-                               std::string(unit), {});
-    metric.better = Word(kBetter, ParseBetter, "lower, higher or neither").value_or(metric.better);
-    return metric;
-  }
-
-  const Labels& RowLabels() {
-    bool same = true;
-    for (size_t i = 0; i < keys_.size(); ++i)
-      same = same && (keys_[i].empty() || cells_[i] == label_cells_[i]);
-    if (same) return labels_;
-    label_cells_ = cells_;
-    std::vector<Label> labels;
-    for (size_t i = 0; i < keys_.size(); ++i) {
-      const bool is_time = keys_[i] == label::kTime || keys_[i] == label::kCommitTime;
-      const std::string value(Trim(cells_[i]));
-      if (!keys_[i].empty())
-        labels.push_back({keys_[i], is_time && !value.empty() ? Time(value) : value});
-    }
-    return labels_ = Labels(std::move(labels));
-  }
-
-  std::string Time(const std::string& text) const {
-    if (const std::optional<double> time = ParseTime(ReplaceAll(text, "/", "-")))
-      return FormatTime(*time);
-    // Seconds since 1970, or a mere serial number.
-    if (const std::optional<double> number = ParseNumber(text)) {
-      return *number >= 1e8 && *number < 1e10 ? FormatTime(*number) : text;
-    }
-    throw lines_.ErrorHere(
-        fmt::format("the time {} could be misread; write it as 2026-05-10T08:30:00Z", Quote(text)));
+    return defaults_.Plain(Cell(kTest), Cell(kMetric), std::string(unit),
+                           Word(kBetter, ParseBetter, "lower, higher or neither"));
   }
 
   // Between commas, a point is the decimal mark.
@@ -225,7 +218,11 @@ class PlainCsvReader {
   void Release() {
     for (Pending& row : pending_) {
       for (Metric& metric : row.result.metrics) {
-        metric.samples = {*row.number.With(mark_ ? *mark_ : LikelyMark(row))};
+        const DecimalMark mark = mark_ ? *mark_ : LikelyMark(row);
+        metric.samples = {*row.number.With(mark)};
+        if (mark == DecimalMark::kComma)
+          row.text = ReplaceAll(ReplaceAll(row.text, ".", ""), ",", ".");
+        metric.resolution = ResolutionOf(row.text, metric.unit);
       }
       sink_.Add(std::move(row.result), row.run);
     }
@@ -234,20 +231,21 @@ class PlainCsvReader {
 
   LineReader lines_;
   ResultSink& sink_;
+  MetricDefaults& defaults_;
   std::optional<DecimalMark> mark_;
   char delimiter_ = ',';
   std::vector<std::string> keys_;  // of labels; empty for the other columns
   std::array<size_t, kFieldNames.size()> columns_{};
   std::vector<std::string> cells_;
-  std::vector<std::string> label_cells_;
-  Labels labels_;
+  CsvLabels labels_;
   std::vector<Pending> pending_;
 };
 
 }  // namespace
 
-void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink) {
-  PlainCsvReader(input, decimal_mark, sink).Read();
+void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink,
+                  MetricDefaults& defaults) {
+  PlainCsvReader(input, decimal_mark, sink, defaults).Read();
 }
 
 }  // namespace perfstream

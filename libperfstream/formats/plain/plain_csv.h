@@ -4,11 +4,12 @@
 #include <optional>
 
 #include "formats/common/local_number.h"
-#include "formats/common/sink.h"
+#include "formats/common/metric_defaults.h"
 
 namespace perfstream {
 
 // Without `decimal_mark`, the file's own numbers must show it.
-void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink);
+void ReadPlainCsv(Input& input, std::optional<DecimalMark> decimal_mark, ResultSink& sink,
+                  MetricDefaults& defaults);
 
 }  // namespace perfstream

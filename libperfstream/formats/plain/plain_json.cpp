@@ -5,8 +5,9 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "json/json_reader.h"
-#include "model/units.h"
+#include "formats/common/resolution.h"
+#include "formats/common/time_label.h"
+#include "formats/plain/tool_json.h"
 
 namespace perfstream {
 namespace {
@@ -41,6 +42,23 @@ std::vector<std::string> Strings(const Json& object, std::string_view key) {
   std::vector<std::string> strings;
   for (const Json& item : object.Items(key)) strings.emplace_back(item.String());
   return strings;
+}
+
+// Without the key, it is that of the finest value as it is written.
+double ParseResolution(const Json& metric, std::string_view unit) {
+  if (const Json* given = metric.Find("resolution")) {
+    if (given->Number() >= 0 && std::isfinite(given->Number())) return given->Number();
+    throw given->ErrorHere("'resolution' should be a number, not below 0");
+  }
+  double finest = 0;
+  for (const Json& sample : metric.Items("samples")) {
+    finest = FinerOf(finest, ResolutionOf(sample.Spelling(), unit));
+  }
+  for (const Json& figure : metric.Members("summary")) {
+    if (figure.key() != "median" && figure.key() != "mean") continue;
+    finest = FinerOf(finest, ResolutionOf(figure.Spelling(), unit));
+  }
+  return finest;
 }
 
 // As opposed to a program's own logging in JSON.
@@ -87,6 +105,18 @@ Result PlainJson::Parse(const Json& object) {
   if (!object.Has("status") && !object.Has("metrics")) {
     throw object.ErrorHere(Quote(result.test) + " has neither \"metrics\" nor a \"status\"");
   }
+  for (const std::string_view key : {"error", "failed"}) {
+    const Json* value = object.Find(key);
+    if (!value || result.status != Status::kSuccess) continue;
+    if (value->IsScalar() &&
+        (value->Spelling().empty() || value->Spelling() == "false" || value->Spelling() == "0"))
+      continue;
+    doubts_.Warn(
+        value
+            ->ErrorHere(fmt::format("{} has the key {}, but only \"status\": \"fail\" fails a test",
+                                    Quote(result.test), Quote(key)))
+            .what());
+  }
   // Else a run's results would all count as copies of its first.
   if (!result.run.empty() && !object.Has("ordinal")) result.ordinal = unnumbered_++;
   return result;
@@ -97,6 +127,8 @@ void PlainJson::Add(const Json& value, ResultSink& sink) {
     for (const Json& item : value.Items()) sink.Add(Parse(item), sink.count());
   } else if (IsMeantAsResult(value)) {
     sink.Add(Parse(value), sink.count());
+  } else if (value.Has("value") || value.Has("unit")) {
+    doubts_.Warn(value.ErrorHere("skipping JSON that has a value but no \"test\"").what());
   } else {
     NoteOnce(value, "skipping JSON that has no \"test\"");
   }
@@ -105,20 +137,11 @@ void PlainJson::Add(const Json& value, ResultSink& sink) {
 Metric PlainJson::ParseMetric(const std::string& test, const Json& object) {
   CheckKeys(object,
             {"name", "unit", "better", "gated", "samples", "summary", "verdict", "resolution"});
-  const std::string name = RequiredName(object, "name");
-  std::string unit = object.Text("unit");
-  if (unit.empty()) unit = defaults_.Unit(test, name).value_or("");
-  Metric metric = MakeMetric(name, unit, {});
-  if (!object.Has("better"))
-    metric.better = defaults_.Direction(test, name).value_or(metric.better);
-  metric.better =
-      Word(object, "better", ParseBetter, "lower, higher or neither").value_or(metric.better);
+  Metric metric = defaults_.Plain(test, RequiredName(object, "name"), object.Text("unit"),
+                                  Word(object, "better", ParseBetter, "lower, higher or neither"));
   if (const Json* gated = object.Find("gated")) metric.gated = gated->Boolean();
   if (const Json* samples = object.Find("samples")) metric.samples = samples->Numbers();
-  metric.resolution = object.Number("resolution").value_or(0);
-  if (!(metric.resolution >= 0 && std::isfinite(metric.resolution))) {
-    throw object.At("resolution").ErrorHere("'resolution' should be a number, not below 0");
-  }
+  metric.resolution = ParseResolution(object, metric.unit);
   if (const Json* summary = object.Find("summary")) metric.summary = ParseSummary(*summary);
   if (const Json* verdict = object.Find("verdict")) metric.verdict = ParseVerdict(*verdict);
   return metric;
@@ -157,7 +180,13 @@ Labels PlainJson::ParseLabels(const Json& object, std::string_view key) {
     if (LabelKey(label.key) != Lower(label.key)) label.key = LabelKey(label.key);
   }
   if (!list.empty()) object.At(key).RefuseRepeatedKeys();
-  last_labels_ = Labels(std::move(list));
+  try {
+    last_labels_ = Labels(std::move(list));
+    // A verdict only quotes the baseline's labels, as an earlier release may have stored them.
+    if (key == "labels") last_labels_ = WithValidTimes(last_labels_);
+  } catch (const Error& error) {
+    throw object.At(key).ErrorHere(error.what());
+  }
   return last_labels_;
 }
 
@@ -214,10 +243,13 @@ void PlainJson::NoteOnce(const Json& value, const std::string& message) {
 }
 
 void ReadPlainJson(Input& input, ResultSink& sink) {
-  JsonReader reader(input, PlainJson::Keys());
   MetricDefaults defaults;
   PlainJson plain(sink.doubts(), defaults);
-  for (Json value; reader.Next(value);) plain.Add(value, sink);
+  ReadToolJson(input, {"benchmark", PlainJson::Keys()}, sink, [&](const Json& value) {
+    plain.Add(value, sink);
+    return true;
+  });
+  defaults.AddDoubts(sink.doubts());
 }
 
 }  // namespace perfstream

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/number.h"
+#include "formats/common/resolution.h"
 
 namespace perfstream {
 namespace {
@@ -41,11 +42,28 @@ JsonObject VerdictJson(const Verdict& verdict) {
       .AddIfAny("accepted", verdict.accepted);
 }
 
+// What a reader infers from our digits, and so need not be told.
+double ResolutionAsWritten(const Metric& metric) {
+  if (metric.resolution == 0) return 0;
+  double finest = 0;
+  const auto add = [&](std::optional<double> value) {
+    if (value) finest = FinerOf(finest, ResolutionOf(FormatExact(*value), metric.unit));
+  };
+  for (const double sample : metric.samples) add(sample);
+  if (metric.summary) {
+    add(metric.summary->median);
+    add(metric.summary->mean);
+  }
+  return finest;
+}
+
 JsonObject MetricJson(const Metric& metric) {
   JsonObject json;
   json.Add("name", metric.name).Add("unit", metric.unit).Add("better", Name(metric.better));
   if (!metric.gated) json.Add("gated", false);
-  json.AddIfAny("samples", metric.samples).AddIfAny("resolution", metric.resolution);
+  json.AddIfAny("samples", metric.samples);
+  if (metric.resolution != ResolutionAsWritten(metric))
+    json.AddIfAny("resolution", metric.resolution);
   if (metric.summary) json.Add("summary", SummaryJson(*metric.summary));
   if (metric.verdict) json.Add("verdict", VerdictJson(*metric.verdict));
   return json;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/number.h"
 #include "formats/common/time_label.h"
+#include "formats/plain/tool_json.h"
 #include "formats/tools/gbench_rows.h"
 #include "json/json_reader.h"
 
@@ -39,10 +41,15 @@ void ReadFigures(const Json& object, GbenchRow& row) {
     row.figures.push_back({std::string(name), value.Number()});
   };
   row.figures.reserve(4);
-  add("time", object.At("real_time"));
+  const Json& time = object.At("real_time");
+  add("time", time);
+  // Old versions of the library round it to a whole number.
+  if (ParseInteger(time.Spelling())) row.figures[0].resolution = 1;
   if (const Json* cpu = object.Find("cpu_time")) add("cpu_time", *cpu);
   for (const Json& member : object.Members()) {
-    if (!member.IsNumber() || std::ranges::count(kNotCounters, member.key())) continue;
+    // jq and JavaScript turn a counter's NaN into null.
+    if ((!member.IsNumber() && !member.IsNull()) || std::ranges::count(kNotCounters, member.key()))
+      continue;
     add(member.key() == "time" ? "time_counter" : member.key(), member);
   }
 }
@@ -74,18 +81,19 @@ GbenchRow ReadRow(const Json& object) {
 void ReadGbench(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   GbenchConverter converter(input.name(), sink, defaults);
   if (!MentionsAny(input, {"\"benchmarks\"", "\"num_cpus\"", "\"real_time\""})) {
-    ReadGbenchConsole(input, converter);
+    ReadGbenchConsole(input, converter, sink);
     return converter.EndInvocation();
   }
-  JsonReader reader(input, {"context", "benchmarks", "real_time"});
-  for (Json document; reader.Next(document);) {
-    if (!document.Has("benchmarks")) continue;
-    const Json* context = document.Find("context");
-    converter.StartInvocation(context ? ReadContext(*context, input.name(), sink.doubts())
-                                      : Labels());
-    for (const Json& row : document.Items("benchmarks")) converter.Add(ReadRow(row));
-    converter.EndInvocation();
-  }
+  ReadToolJson(
+      input, {"gbench", {"context", "benchmarks", "real_time"}}, sink, [&](const Json& document) {
+        if (!document.Has("benchmarks")) return false;
+        const Json* context = document.Find("context");
+        converter.StartInvocation(context ? ReadContext(*context, input.name(), sink.doubts())
+                                          : Labels());
+        for (const Json& row : document.Items("benchmarks")) converter.Add(ReadRow(row));
+        converter.EndInvocation();
+        return true;
+      });
 }
 
 }  // namespace perfstream

@@ -1,9 +1,14 @@
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <span>
+#include <utility>
 
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/common/crash.h"
+#include "formats/common/resolution.h"
 #include "formats/tools/gbench_rows.h"
 
 namespace perfstream {
@@ -17,19 +22,27 @@ bool IsTimeUnit(std::string_view word) {
 }
 
 // Such as 17.3G/s, 1.5k or 359ps.
-std::optional<double> ParseCounter(std::string_view name, std::string_view text) {
-  if (const std::optional<double> plain = ParseNumber(text)) return plain;
+std::optional<GbenchRow::Figure> ParseCounter(const std::string& name, std::string_view text) {
   if (text.ends_with('s')) text.remove_suffix(text.ends_with("/s") ? 2 : 1);
-  if (const std::optional<double> plain = ParseNumber(text)) return plain;
-  const bool binary = text.ends_with('i') || name == "bytes_per_second";
-  if (text.ends_with('i')) text.remove_suffix(1);
-  if (text.empty()) return std::nullopt;
-  const size_t large = std::string_view("kMGTPE").find(text.back() == 'K' ? 'k' : text.back());
-  const size_t small = std::string_view("munpfa").find(text.back());
-  const std::optional<double> number = ParseNumber(text.substr(0, text.size() - 1));
-  if (!number || (large == text.npos && small == text.npos)) return std::nullopt;
-  return large != text.npos ? *number * std::pow(binary ? 1024 : 1000, large + 1)
-                            : *number / std::pow(1000, small + 1);
+  double scale = 1;
+  if (!ParseNumber(text)) {
+    const bool binary = text.ends_with('i') || name == "bytes_per_second";
+    if (text.ends_with('i')) text.remove_suffix(1);
+    if (text.empty()) return std::nullopt;
+    const size_t large = std::string_view("kMGTPE").find(text.back() == 'K' ? 'k' : text.back());
+    const size_t small = std::string_view("munpfa").find(text.back());
+    if (large == text.npos && small == text.npos) return std::nullopt;
+    scale = large != text.npos ? std::pow(binary ? 1024 : 1000, large + 1)
+                               : 1 / std::pow(1000, small + 1);
+    text.remove_suffix(1);
+  }
+  const std::optional<double> number = ParseNumber(text);
+  if (!number) return std::nullopt;
+  // Counters have six digits less their trailing zeros, so "1.5k" is finer than it looks.
+  const double resolution = std::pow(10, std::floor(std::log10(std::abs(*number))) - 5) * scale;
+  const bool timed = name == "time" || name == "cpu_time";
+  return GbenchRow::Figure{timed ? name + "_counter" : name, *number * scale,
+                           std::isfinite(resolution) ? resolution : 0};
 }
 
 // Counters are NAME=VALUE or, with --benchmark_counters_tabular, in columns. Then comes the label.
@@ -43,7 +56,7 @@ void ReadCounters(std::span<const std::string_view> words, const std::vector<std
     const std::string name = in_column ? columns[i] : std::string(words[i].substr(0, equals));
     const auto value = ParseCounter(name, in_column ? words[i] : words[i].substr(equals + 1));
     if (!value) break;
-    row.figures.push_back({name, *value});
+    row.figures.push_back(*value);
   }
   row.label = Join({words.begin() + i, words.end()}, " ");
 }
@@ -75,7 +88,8 @@ std::optional<GbenchRow> ReadTimes(const LineReader& lines, std::string_view lin
     GbenchRow row{.iterations = static_cast<uint64_t>(*iterations),
                   .time_unit = std::string(words[i + 1]),
                   .coarse = *time < kSmallestExactTime,
-                  .figures = {{"time", *time}, {"cpu_time", *cpu}}};
+                  .figures = {{"time", *time, ResolutionOf(words[i])},
+                              {"cpu_time", *cpu, ResolutionOf(words[i + 2])}}};
     row.SetNameWithSuffix(Trim(line.substr(0, words[i].data() - line.data())));
     ReadCounters(std::span(words).subspan(i + 5), columns, row);
     return row;
@@ -92,33 +106,107 @@ std::optional<std::vector<std::string>> ReadHeader(std::string_view line) {
   return std::vector<std::string>(words.begin() + 4, words.end());
 }
 
+// A time in the table's layout, which is all that may be left of a row that was cut or interrupted.
+bool LooksLikeRow(std::string_view line) {
+  const std::vector<std::string_view> words = Words(line);
+  for (size_t i = 0; i + 1 < words.size(); ++i) {
+    const size_t start = words[i].data() - line.data();
+    const bool in_column = line.substr(0, start).ends_with("  ");
+    if (in_column && IsTimeUnit(words[i + 1]) && ParseNumber(words[i])) return true;
+  }
+  return false;
+}
+
+class ConsoleReader {
+ public:
+  ConsoleReader(Input& input, GbenchConverter& converter, ResultSink& sink)
+      : lines_(input), converter_(converter), sink_(sink) {}
+
+  void Read() {
+    std::string scratch;
+    for (std::string_view raw; lines_.Next(raw);) {
+      const std::string_view line = CleanLogLine(raw, scratch);
+      ReadLine(line);
+      previous_ = Trim(line);
+    }
+    EndTable();
+  }
+
+ private:
+  void ReadLine(std::string_view indented) {
+    const std::string_view line = Trim(indented);
+    if (line.starts_with("Run on (")) {
+      if (!previous_.starts_with("Running ")) return;
+      program_ = previous_.substr(std::max(previous_.find_last_of("/\\") + 1, size_t{8}));
+      converter_.StartInvocation(Labels().With("gbench_executable", program_));
+    } else if (auto header = ReadHeader(line)) {
+      EndTable();
+      columns_ = std::move(header);
+    } else if (std::optional<GbenchRow> row = ReadRow(line)) {
+      Add(std::move(*row));
+    } else if (columns_ && ReportsCrash(line)) {
+      sink_.Add(
+          {.test = program_, .status = Status::kFail, .reason = lines_.ErrorHere(line).what()});
+    } else if (columns_ && MayReportCrash(line)) {
+      sink_.doubts().Warn(
+          lines_.ErrorHere(Quote(line) + " may mean that the benchmark died").what());
+    } else if (LooksLikeRow(indented)) {
+      sink_.doubts().Warn(
+          lines_.ErrorHere(Quote(line) + " looks like a result, but is left out").what());
+    }
+  }
+
+  std::optional<GbenchRow> ReadRow(std::string_view line) const {
+    if (!columns_) return std::nullopt;
+    std::optional<GbenchRow> row = ReadMessage(line);
+    return row ? row : ReadTimes(lines_, line, *columns_);
+  }
+
+  void Add(GbenchRow row) {
+    row.line = lines_.number();
+    // A statistic of the user's own follows the library's, with the same count of repetitions.
+    if (row.aggregate.empty() && row.iterations == repetitions_ &&
+        row.name.starts_with(aggregated_ + "_")) {
+      row.aggregate = row.name.substr(aggregated_.size() + 1);
+      row.name = aggregated_;
+    }
+    if (row.aggregate == "stddev") {
+      aggregated_ = row.name;
+      repetitions_ = row.iterations;
+      unaggregated_.erase(row.name);
+    } else if (row.aggregate.empty() && row.status == Status::kSuccess) {
+      repetitions_.reset();
+      ++unaggregated_[row.name];
+    }
+    converter_.Add(std::move(row));
+  }
+
+  // Repetitions are followed by their aggregates. Without those, two benchmarks share a name.
+  void EndTable() {
+    for (const auto& [name, count] : std::exchange(unaggregated_, {})) {
+      if (count < 2) continue;
+      sink_.doubts().Warn(
+          fmt::format("{}: {} rows are named {}, and are taken for runs of one benchmark; if they "
+                      "are not, rename one",
+                      lines_.name(), count, Quote(name)));
+    }
+  }
+
+  LineReader lines_;
+  GbenchConverter& converter_;
+  ResultSink& sink_;
+  std::string previous_;  // line
+  std::string program_ = "gbench";
+  std::optional<std::vector<std::string>> columns_;
+  std::map<std::string, size_t> unaggregated_;
+  std::string aggregated_;  // the benchmark whose aggregates came last, and how many runs it had
+  std::optional<uint64_t> repetitions_;
+};
+
 }  // namespace
 
-void ReadGbenchConsole(Input& input, GbenchConverter& converter) {
-  std::optional<std::vector<std::string>> columns;
-  LineReader lines(input);
-  std::string scratch;
-  std::string previous;
-  for (std::string_view raw; lines.Next(raw);) {
-    const std::string_view line = Trim(CleanLogLine(raw, scratch));
-    std::string_view rest = line;
-    if (Consume(rest, "Run on (")) {
-      if (Consume(rest = previous, "Running ")) {
-        converter.StartInvocation(
-            Labels().With("gbench_executable", rest.substr(rest.rfind('/') + 1)));
-      }
-    } else if (auto header = ReadHeader(line)) {
-      columns = std::move(header);
-    } else if (columns) {
-      std::optional<GbenchRow> row = ReadMessage(line);
-      if (!row) row = ReadTimes(lines, line, *columns);
-      if (row) {
-        row->line = lines.number();
-        converter.Add(std::move(*row));
-      }
-    }
-    previous = line;
-  }
+void ReadGbenchConsole(Input& input, GbenchConverter& converter, ResultSink& sink) {
+  ConsoleReader(input, converter, sink).Read();
 }
 
 }  // namespace perfstream

@@ -1,5 +1,8 @@
 #include "formats/tools/gbench_rows.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "model/units.h"
@@ -23,6 +26,7 @@ void GbenchRow::SetNameWithSuffix(std::string_view text) {
     if (!text.ends_with(suffix)) continue;
     name.resize(text.size() - suffix.size());
     aggregate = suffix.substr(1);
+    by_suffix = true;
   }
 }
 
@@ -36,7 +40,7 @@ void GbenchConverter::Add(GbenchRow row) {
   Benchmark& benchmark = benchmarks_[row.name];
   const bool repeated = benchmark.invocation == invocation_;
   if (!row.aggregate.empty()) {
-    if (!repeated) aggregates_[row.name].push_back(std::move(row));
+    if (!repeated || row.by_suffix) aggregates_[row.name].push_back(std::move(row));
     return;
   }
   if (!repeated) benchmark = {benchmark.runs, invocation_, row.repetition};
@@ -48,8 +52,9 @@ void GbenchConverter::Add(GbenchRow row) {
 }
 
 void GbenchConverter::EndInvocation() {
-  for (const auto& [name, rows] : aggregates_) {
-    if (benchmarks_[name].invocation != invocation_) AddSummarised(rows);
+  for (auto& [name, rows] : aggregates_) {
+    AddIfBenchmarks(rows);
+    if (!rows.empty() && benchmarks_[name].invocation != invocation_) AddSummarised(rows);
   }
   aggregates_.clear();
   ++invocation_;
@@ -59,13 +64,14 @@ Result GbenchConverter::ResultOf(const GbenchRow& row) {
   Result result{.test = row.name, .status = row.status, .reason = row.message};
   result.labels = row.label.empty() ? labels_ : labels_.With("gbench_label", row.label);
   result.metrics.reserve(row.figures.size());
-  for (const auto& [name, value] : row.figures) {
+  for (const auto& [name, value, resolution] : row.figures) {
     if (name == "time" || name == "cpu_time") {
       result.metrics.push_back(MakeMetric(name, row.time_unit, {value}));
       result.metrics.back().gated = name == "time" && !row.coarse;
     } else {
       result.metrics.push_back(defaults_.Counter(row.name, name, "", {value}));
     }
+    result.metrics.back().resolution = resolution;
   }
   if (row.coarse) {
     sink_.doubts().Warn(
@@ -73,6 +79,23 @@ Result GbenchConverter::ResultOf(const GbenchRow& row) {
                     row.line, Quote(row.name)));
   }
   return result;
+}
+
+// True aggregates always include the standard deviation. Without one, BM_running_mean is a
+// benchmark, which earlier releases took for an aggregate of BM_running.
+void GbenchConverter::AddIfBenchmarks(std::vector<GbenchRow>& rows) {
+  if (std::ranges::count(rows, "stddev", &GbenchRow::aggregate) > 0) return;
+  const bool base_ran = benchmarks_[rows[0].name].invocation == invocation_;
+  std::erase_if(rows, [&](GbenchRow row) {
+    if (!row.by_suffix || row.iterations == 0 || row.figures.empty()) return false;
+    const std::string base = std::exchange(row.name, row.name + "_" + row.aggregate);
+    Result result = ResultOf(row);
+    if (!base_ran) result.former_test = base;
+    Benchmark& benchmark = benchmarks_[row.name];
+    benchmark.invocation = invocation_;
+    sink_.Add(std::move(result), benchmark.runs++);
+    return true;
+  });
 }
 
 // For --benchmark_report_aggregates_only, which leaves out the repetitions.
@@ -86,6 +109,10 @@ void GbenchConverter::AddSummarised(const std::vector<GbenchRow>& rows) {
     for (const GbenchRow::Figure& figure : row.figures) {
       if (auto* field = FieldOf(summaries[figure.name], row.aggregate)) *field = figure.value;
     }
+  }
+  if (!central && rows[0].aggregate != "BigO" && rows[0].aggregate != "RMS") {
+    sink_.doubts().Warn(fmt::format("{}:{}: {} has no repetitions, mean or median, and is left out",
+                                    file_, rows[0].line, Quote(rows[0].name)));
   }
   if (!central) return;
   Result result = ResultOf(*central);

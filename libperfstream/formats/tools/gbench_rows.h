@@ -15,11 +15,13 @@ struct GbenchRow {
   struct Figure {
     std::string name;
     double value = 0;
+    double resolution = 0;
   };
 
   size_t line = 0;
-  std::string name;       // without an aggregate's suffix
-  std::string aggregate;  // "mean"...; empty for a repetition
+  std::string name;        // without an aggregate's suffix
+  std::string aggregate;   // "mean"...; empty for a repetition
+  bool by_suffix = false;  // only the end of its name suggests that it is an aggregate
   std::optional<uint64_t> repetition;
   Status status = Status::kSuccess;
   std::string message;
@@ -51,6 +53,7 @@ class GbenchConverter {
   };
 
   Result ResultOf(const GbenchRow& row);
+  void AddIfBenchmarks(std::vector<GbenchRow>& rows);
   void AddSummarised(const std::vector<GbenchRow>& rows);
 
   std::string file_;
@@ -59,9 +62,9 @@ class GbenchConverter {
   Labels labels_;
   uint64_t invocation_ = 1;
   std::unordered_map<std::string, Benchmark> benchmarks_;
-  std::map<std::string, std::vector<GbenchRow>> aggregates_;  // of those without repetitions
+  std::map<std::string, std::vector<GbenchRow>> aggregates_;  // that may yet be needed
 };
 
-void ReadGbenchConsole(Input& input, GbenchConverter& converter);
+void ReadGbenchConsole(Input& input, GbenchConverter& converter, ResultSink& sink);
 
 }  // namespace perfstream

@@ -11,7 +11,8 @@ bool IsActionList(const Json& value);
 
 class ActionReader {
  public:
-  ActionReader(MetricDefaults& defaults, ResultSink& sink) : defaults_(defaults), sink_(sink) {}
+  ActionReader(std::string file, MetricDefaults& defaults, ResultSink& sink)
+      : file_(std::move(file)), defaults_(defaults), sink_(sink) {}
 
   void ReadList(const Json& list, uint64_t run);
 
@@ -22,12 +23,10 @@ class ActionReader {
   void ThrowAtClash() const;
 
  private:
-  static std::optional<Better> ToolDirection(std::string_view tool);
-  static std::set<std::string> NamesInSeveralSuites(const Json& document);
-  static Labels LabelsOf(const Json& entry, const std::string& suite, const std::string& url);
-  Result ResultOf(const Json& bench, std::optional<Better> otherwise);
-  std::vector<Result> ResultsOf(const Json& list, std::optional<Better> otherwise);
+  Result ResultOf(const Json& bench, const std::string& tool);
+  std::vector<Result> ResultsOf(const Json& list, const std::string& tool);
 
+  std::string file_;
   MetricDefaults& defaults_;
   ResultSink& sink_;
   std::string clash_;

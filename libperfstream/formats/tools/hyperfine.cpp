@@ -4,27 +4,45 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <unordered_set>
 
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common/common.h"
 #include "formats/common/csv.h"
+#include "formats/common/resolution.h"
+#include "formats/plain/tool_json.h"
 #include "json/json_reader.h"
 #include "model/units.h"
 
 namespace perfstream {
 namespace {
 
-// With --ignore-failure, only the exit codes show one.
-std::string Failure(const Json& entry) {
-  const std::span<const Json> codes = entry.Items("exit_codes");
+// No program chooses these: the shell could not start it, or a signal killed it.
+bool IsCrash(const Json& code) {
+  const double status = code.Number();
+  return code.IsNull() || status < 0 || status == 126 || status == 127 ||
+         (status > 128 && status < 160);
+}
+
+// If hyperfine was given --ignore-failure, only the exit codes show one. A status that is by design
+// is the same in every run.
+std::string Failure(std::span<const Json> codes, bool ignore_failure) {
+  const auto as_first = [&](const Json& code) {
+    return !IsCrash(code) && code.Number() == codes[0].Number();
+  };
+  if (ignore_failure && std::ranges::all_of(codes, as_first)) return "";
   size_t failed = 0;
   std::string first;
   for (const Json& code : codes) {
     if (code.Number() == 0 || failed++ > 0) continue;
     first = code.IsNull() ? "killed by a signal" : "exit status " + code.Text();
   }
-  return failed ? fmt::format("{} in {} of {}", first, failed, Count(codes.size(), "run")) : "";
+  if (failed == 0) return "";
+  return fmt::format("{} in {} of {}{}", first, failed, Count(codes.size(), "run"),
+                     ignore_failure && !std::ranges::any_of(codes, IsCrash)
+                         ? ", and the runs' statuses differ"
+                         : "");
 }
 
 std::string TestOf(const Json& entry) {
@@ -61,11 +79,12 @@ Result Summarised(std::string test, const Figures& figure) {
   return result;
 }
 
-void AddEntry(const Json& entry, RunCounter& runs, ResultSink& sink) {
-  const std::string test = TestOf(entry);
+void AddEntry(const Json& entry, const std::string& test, bool ignore_failure, RunCounter& runs,
+              ResultSink& sink) {
+  const std::span<const Json> codes = entry.Items("exit_codes");
   const std::span<const Json> times = entry.Items("times");
   const std::span<const Json> memory = entry.Items("memory_usage_byte");
-  if (const std::string failure = Failure(entry); !failure.empty()) {
+  if (const std::string failure = Failure(codes, ignore_failure); !failure.empty()) {
     return sink.Add({.test = test, .status = Status::kFail, .reason = failure}, runs.Next(test));
   }
   const Figures figure = [&](const std::string& key) { return entry.Number(key); };
@@ -74,6 +93,10 @@ void AddEntry(const Json& entry, RunCounter& runs, ResultSink& sink) {
     return sink.Add(Summarised(test, figure), runs.Next(test));
   }
   Result result{.test = test, .metrics = {MakeMetric("time", "s", {0})}};
+  // A command that begins to exit otherwise may have stopped doing its work, and the gate names
+  // labels that differ.
+  if (!codes.empty() && codes[0].Number() != 0)
+    result.labels = Labels().With("hyperfine_exit_status", codes[0].Spelling());
   const uint64_t first_run = runs.Next(test, times.size());
   for (size_t i = 0; i < times.size(); ++i) {
     result.metrics.resize(1);
@@ -135,13 +158,20 @@ class TableReader {
       cells[header_[i]] = fields[i];
     }
     if (cells["command"].empty()) throw lines_.ErrorHere("the command is empty");
-    return Summarised(TestId(cells["command"], parameters), [&](const std::string& column) {
-      // hyperfine writes no thousands, so a comma is a spreadsheet's decimal mark.
-      const std::optional<double> number = ParseNumber(ReplaceAll(cells[column], ",", "."));
-      if (number || (cells[column].empty() && column != "mean")) return number;
-      throw lines_.ErrorHere(
-          fmt::format("{} should be a number, not {}", column, Quote(cells[column])));
-    });
+    Result result =
+        Summarised(TestId(cells["command"], parameters), [&](const std::string& column) {
+          // hyperfine writes no thousands, so a comma is a spreadsheet's decimal mark.
+          const std::optional<double> number = ParseNumber(ReplaceAll(cells[column], ",", "."));
+          if (number || (cells[column].empty() && column != "mean")) return number;
+          throw lines_.ErrorHere(
+              fmt::format("{} should be a number, not {}", column, Quote(cells[column])));
+        });
+    // A spreadsheet saves only the digits that it shows.
+    for (const char* column : {"median", "mean"}) {
+      double& resolution = result.metrics[0].resolution;
+      resolution = FinerOf(resolution, ResolutionOf(ReplaceAll(cells[column], ",", ".")));
+    }
+    return result;
   }
 
   LineReader lines_;
@@ -152,16 +182,42 @@ class TableReader {
 
 }  // namespace
 
-void ReadHyperfine(Input& input, ResultSink& sink) {
+void ReadHyperfine(bool ignore_failure, Input& input, ResultSink& sink) {
   if (!MentionsAny(input, {"\"results\":", "\"results\" :", "\"times\""})) {
     return TableReader(input).Read(sink);
   }
-  JsonReader reader(input, {"results", "exit_codes"});
+  const ToolJson format{"hyperfine",
+                        {"results", "exit_codes", "times"},
+                        {"Error: Command terminated", "Error: The preparation command",
+                         "Error: The setup command", "Error: The cleanup command",
+                         "Error: The conclusion command", "Error: Failed to run command"}};
   RunCounter runs;
-  for (Json document; reader.Next(document);) {
-    if (!document.Has("results")) continue;
-    for (const Json& entry : document.Items("results")) AddEntry(entry, runs, sink);
-  }
+  std::vector<std::string> previous;
+  ReadToolJson(input, format, sink, [&](const Json& document) {
+    if (!document.Has("results")) return false;
+    const std::span<const Json> entries = document.Items("results");
+    std::vector<std::string> tests;
+    std::vector<std::string> current;
+    for (const Json& entry : entries) {
+      current.push_back(tests.emplace_back(TestOf(entry)) + entry.Text("mean"));
+    }
+    // hyperfine exports again after each command. A file is overwritten, but a pipe gets every
+    // copy.
+    const bool grown = current.size() == previous.size() + 1 &&
+                       std::equal(previous.begin(), previous.end(), current.begin());
+    std::unordered_set<std::string_view> seen;
+    for (size_t i = grown ? previous.size() : 0; i < entries.size(); ++i) {
+      if (!seen.insert(tests[i]).second) {
+        sink.doubts().Note(entries[i]
+                               .ErrorHere("a second command is named " + Quote(tests[i]) +
+                                          ", and is taken for more runs of the first")
+                               .what());
+      }
+      AddEntry(entries[i], tests[i], ignore_failure, runs, sink);
+    }
+    previous = std::move(current);
+    return true;
+  });
 }
 
 }  // namespace perfstream

@@ -5,6 +5,7 @@
 
 namespace perfstream {
 
-void ReadHyperfine(Input& input, ResultSink& sink);
+// With `ignore_failure`, a command may exit with a status other than 0, as diff and grep do.
+void ReadHyperfine(bool ignore_failure, Input& input, ResultSink& sink);
 
 }  // namespace perfstream

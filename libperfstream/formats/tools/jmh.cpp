@@ -8,7 +8,7 @@
 #include "base/summary.h"
 #include "base/text.h"
 #include "formats/common/common.h"
-#include "json/json_reader.h"
+#include "formats/plain/tool_json.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -121,11 +121,14 @@ Labels LabelsOf(const Json& entry) {
   for (const Json& argument : entry.Items("jvmArgs")) {
     if (argument.String().starts_with("-X")) tuning.push_back(argument.Text());
   }
-  return Labels({{"jmh_version", entry.Text("jmhVersion")},
-                 {"jmh_jdk", entry.Text("jdkVersion")},
-                 {"jmh_vm", entry.Text("vmName")},
-                 {"jmh_vm_version", entry.Text("vmVersion")},
-                 {"jmh_vm_options", Join(tuning, " ")}});
+  return Labels(
+      {{"jmh_version", entry.Text("jmhVersion")},
+       {"jmh_jdk", entry.Text("jdkVersion")},
+       {"jmh_vm", entry.Text("vmName")},
+       {"jmh_vm_version", entry.Text("vmVersion")},
+       {"jmh_vm_options", Join(tuning, " ")},
+       {"jmh_batch_size",
+        entry.Number("measurementBatchSize") > 1 ? entry.Text("measurementBatchSize") : ""}});
 }
 
 void AddEntry(const Json& entry, RunCounter& runs, MetricDefaults& defaults, ResultSink& sink) {
@@ -137,6 +140,18 @@ void AddEntry(const Json& entry, RunCounter& runs, MetricDefaults& defaults, Res
     throw entry.ErrorHere("the mode must be thrpt, avgt, sample or ss, not " + Quote(mode));
   }
   const Json& primary = entry.At("primaryMetric");
+  const auto warn = [&](const std::string& message) {
+    sink.doubts().Warn(entry.ErrorHere(Quote(blank.test) + message).what());
+  };
+  const std::string unit = primary.Text("scoreUnit");
+  if (MakeMetric("", unit, {}).better != (is_rate ? Better::kHigher : Better::kLower)) {
+    warn(fmt::format(" has the unit {}, which does not fit its mode; the mode gives the direction",
+                     Quote(unit)));
+  }
+  if (ForksOf(primary) > 0 && entry.Number("forks") > static_cast<double>(ForksOf(primary))) {
+    warn(fmt::format(" has results from only {} of its {} forks; the others may have crashed",
+                     ForksOf(primary), entry.Text("forks")));
+  }
   for (size_t fork = 0; fork < std::max<size_t>(ForksOf(primary), 1); ++fork) {
     Result result = blank;
     Metric metric = ReadFork(is_rate ? "throughput" : "time", primary, fork);
@@ -157,13 +172,15 @@ void AddEntry(const Json& entry, RunCounter& runs, MetricDefaults& defaults, Res
 }  // namespace
 
 void ReadJmh(Input& input, ResultSink& sink, MetricDefaults& defaults) {
-  JsonReader reader(input, {"jmhVersion", "primaryMetric"});
+  const ToolJson format{"jmh", {"jmhVersion", "primaryMetric"}, {"<failure", "<forked VM failed"}};
   RunCounter runs;
-  for (Json document; reader.Next(document);) {
+  ReadToolJson(input, format, sink, [&](const Json& document) {
     if (document.Has("primaryMetric")) AddEntry(document, runs, defaults, sink);
-    if (!document.IsArray()) continue;
+    if (!document.IsArray()) return document.Has("primaryMetric");
+    if (!document.Items().empty() && document.Items()[0].IsArray()) return false;
     for (const Json& entry : document.Items()) AddEntry(entry, runs, defaults, sink);
-  }
+    return true;
+  });
 }
 
 }  // namespace perfstream

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "formats/common/common.h"
 #include "formats/common/time_label.h"
+#include "formats/plain/tool_json.h"
 #include "formats/tools/junit.h"
-#include "json/json_reader.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -57,7 +57,7 @@ Metric TimeOf(const Json& stats) {
   return SummaryMetric("time", "s", std::move(summary));
 }
 
-Result ResultOf(const Json& entry, const Labels& labels, MetricDefaults& defaults) {
+Result ResultOf(const Json& entry, const Labels& labels, MetricDefaults& defaults, Doubts& doubts) {
   Result result{.test = std::string(entry.At("fullname").String()), .labels = labels};
   if (result.test.empty()) throw entry.ErrorHere("a benchmark has no name");
   result.metrics.push_back(TimeOf(entry.At("stats")));
@@ -69,8 +69,14 @@ Result ResultOf(const Json& entry, const Labels& labels, MetricDefaults& default
       recorded.AddCounter(name == "time" ? "time_counter" : name, extra.Number());
     } else if (extra.IsScalar()) {
       recorded.AddText(name, extra.Text());
+    } else {
+      doubts.Note(
+          fmt::format("the extra_info {} is a list or an object, and is left out", Quote(name)));
     }
   }
+  // --benchmark-timer can make it CPU time.
+  const std::string timer = entry.Has("options") ? entry.At("options").Text("timer") : "";
+  if (!timer.empty() && !timer.ends_with("perf_counter")) recorded.AddText("timer", timer);
   recorded.MoveTo(result);
   return result;
 }
@@ -88,8 +94,9 @@ std::map<std::string, Result> ReadStatuses(const std::string& path) {
   if (path.empty()) return statuses;
   Doubts doubts;
   ResultSink sink("", "", doubts, [&](const Result& test) {
-    if (statuses[test.test].MeasurementFailed()) return;
-    statuses[test.test] = {
+    Result& kept = statuses[test.former_test.empty() ? test.test : test.former_test];
+    if (kept.MeasurementFailed()) return;
+    kept = {
         .test = test.test, .status = test.status, .reason = test.reason, .envelope = test.envelope};
   });
   Input input = Input::Open(path);
@@ -105,14 +112,16 @@ void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sin
                          MetricDefaults& defaults) {
   const std::map<std::string, Result> statuses = ReadStatuses(junit);
   std::set<std::string> measured;
-  JsonReader reader(input, {"machine_info", "benchmarks"});
   RunCounter runs;
   Labels labels;
-  for (Json document; reader.Next(document);) {
-    if (!document.Has("benchmarks")) continue;
+  const ToolJson format{"pytest",
+                        {"machine_info", "benchmarks", "fullname"},
+                        {"Fatal Python error", "INTERNALERROR>"}};
+  ReadToolJson(input, format, sink, [&](const Json& document) {
+    if (!document.Has("benchmarks")) return false;
     labels = LabelsOf(document, input.name(), sink.doubts());
     for (const Json& entry : document.Items("benchmarks")) {
-      Result result = ResultOf(entry, labels, defaults);
+      Result result = ResultOf(entry, labels, defaults, sink.doubts());
       if (!junit.empty()) {
         const auto found = statuses.find(JunitId(result.test));
         if (found == statuses.end()) {
@@ -127,7 +136,8 @@ void ReadPytestBenchmark(const std::string& junit, Input& input, ResultSink& sin
       const uint64_t run = runs.Next(result.test);
       sink.Add(std::move(result), run);
     }
-  }
+    return true;
+  });
   for (auto [id, test] : statuses) {
     const bool only_skipped = measured.empty() && test.status == Status::kSkip;
     if (test.status == Status::kSuccess || measured.contains(id) || only_skipped) continue;
