@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -6,6 +7,7 @@
 #include "ci/code_labels.h"
 #include "ci/host_labels.h"
 #include "cli/command.h"
+#include "formats/common/time_label.h"
 #include "model/parts.h"
 
 using namespace perfstream;
@@ -19,11 +21,8 @@ std::vector<Label> TakeLabels(std::vector<std::string>& arguments) {
     if (argument.find('=') == argument.npos || argument.find('/') < argument.find('='))
       return false;
     Label& label = labels.emplace_back(ParseLabel(argument));
-    if ((label.key == label::kTime || label.key == label::kCommitTime) && !label.value.empty()) {
-      const std::optional<double> time = ParseTime(label.value);
-      if (!time) throw Error("{} is no time; write it as 2026-05-10T08:30:00Z", Quote(label.value));
-      label.value = FormatTime(*time);
-    }
+    if (label.key == label::kTime || label.key == label::kCommitTime)
+      label.value = TimeLabel(label.value);
     return true;
   });
   return labels;
@@ -43,14 +42,20 @@ int main(int argc, char** argv) {
   command.Flag("host", host, "add the machine's name and hardware, and the time");
 
   return command.RunProducer([&](ResultWriter& out) {
-    std::vector<Label> changes;
-    for (const auto& more : {git ? GitLabels() : changes, host ? HostLabels() : changes,
-                             TakeLabels(command.arguments())}) {
-      changes.insert(changes.end(), more.begin(), more.end());
+    std::vector<Label> changes = host ? HostLabels() : std::vector<Label>();
+    const std::vector<Label> named = TakeLabels(command.arguments());
+    if (!git && !host && named.empty())
+      throw Error("nothing to add: give KEY=VALUE, --git or --host");
+    std::optional<CodeLabeller> code;
+    if (git) {
+      code.emplace(command.doubts());
+      // A commit that is given by name must not get the checkout's time and depth.
+      const std::string commit = Repository().Find(std::string(Labels(named).Get(label::kCommit)));
+      if (!commit.empty())
+        std::ranges::copy(CommitLabels(Repository(), commit), std::back_inserter(changes));
     }
-    if (changes.empty()) throw Error("nothing to add: give KEY=VALUE, --git or --host");
-    if (git || host)
-      changes.insert(changes.begin(), {std::string(label::kTime), FormatTime(Now())});
+    changes.insert(changes.end(), named.begin(), named.end());
+    const std::string now = git || host ? FormatTime(Now()) : "";
 
     // A run's results share their labels, so the work is done once for all of them.
     std::optional<Labels> before;
@@ -58,8 +63,9 @@ int main(int argc, char** argv) {
     const auto relabel = [&](Result& result) {
       if (result.labels != before) {
         before = result.labels;
-        const bool keep_time = (git || host) && !before->Get(label::kTime).empty();
-        after = before->With({changes.begin() + (keep_time ? 1 : 0), changes.end()});
+        after = code ? code->Apply(*before) : *before;
+        if (after.Get(label::kTime).empty()) after = after.With(label::kTime, now);
+        after = after.With(changes);
       }
       result.labels = after;
       return true;

@@ -9,6 +9,7 @@ from support import BUILD
 
 CI_VARIABLES = re.compile(
     r"(GITHUB|GITLAB|CI|RUNNER|JENKINS|HUDSON|BUILDBOT|BUILD|CHANGE|GIT|PERFSTREAM|KUBERNETES)_"
+    r"|GERRIT_|ghprb|gitlab"
     r"|(BRANCH_NAME|NODE_NAME|COLUMNS|NO_COLOR)$")
 
 for name in [name for name in os.environ if CI_VARIABLES.match(name)]:

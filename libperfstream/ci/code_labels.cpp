@@ -1,23 +1,26 @@
 #include "ci/code_labels.h"
 
-#include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/io.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "ci/job.h"
+#include "ci/checked_out.h"
 #include "process/program.h"
 
 namespace perfstream {
 namespace {
 
+constexpr size_t kShortestId = 4;  // as in git
+
 void Set(std::vector<Label>& labels, std::string_view key, std::string value) {
   labels.push_back({std::string(key), std::move(value)});
 }
 
-// "https://host/owner/name", without any password.
+// "https://host/owner/name", without any password. It is for links and for people to read; whether
+// two addresses are one repository is for model/repository.h to say.
 std::string WebAddress(std::string_view remote) {
   const bool web = remote.starts_with("http://") || remote.starts_with("https://");
   const std::string scheme = remote.starts_with("http://") ? "http://" : "https://";
@@ -35,68 +38,121 @@ std::string WebAddress(std::string_view remote) {
                      remote.substr(path + 1));
 }
 
-// Tells the tested commit, the head and the base apart.
-void CompletePullRequest(const Repository& git, const std::string& tested, CiJob& job) {
-  const std::vector<std::string> parents = git.ParentsOf(tested);
-  const std::string target = job.pr_target.empty() ? "" : git.Find("origin/" + job.pr_target);
-  if (parents.size() == 2 && tested != job.pr_head && (job.may_be_merge || !job.pr_head.empty())) {
-    // Forges merge the head into the target, and Jenkins the target into the head.
-    const bool first_on_target =
-        !target.empty() && git.Ask({"merge-base", parents[0], target}) == parents[0];
-    const bool head_first =
-        job.pr_head.empty() ? job.merges_into_head && !first_on_target : parents[0] == job.pr_head;
-    job.pr_head = parents[head_first ? 0 : 1];
-    job.pr_base = parents[head_first ? 1 : 0];
-    return;
-  }
-  if (job.pr_head.empty() && (!job.may_be_merge || parents.size() == 1)) job.pr_head = tested;
-  const std::string base = target.empty() ? "" : git.Ask({"merge-base", tested, target});
-  if (!base.empty() && !git.IsShallow()) job.pr_base = base;
+std::vector<Label> PositionLabels(std::string_view commit, std::string_view seconds,
+                                  std::string depth) {
+  const std::optional<double> time = ParseNumber(seconds);
+  return {{std::string(label::kCommit), std::string(commit)},
+          {std::string(label::kCommitTime), time ? FormatTime(*time) : ""},
+          {std::string(label::kCommitDepth), std::move(depth)}};
+}
+
+void SetBranchAndRequest(std::vector<Label>& labels, const CiJob& job) {
+  Set(labels, label::kBranch, job.branch);
+  Set(labels, label::kPr, job.pr);
+  Set(labels, label::kPrHead, job.pr_head);
+  Set(labels, label::kPrBase, job.pr_base);
+  Set(labels, label::kPrTarget, job.pr_target);
 }
 
 }  // namespace
 
 std::vector<Label> CommitLabels(const Repository& git, const std::string& revision) {
   const std::string commit = git.Require(revision);
-  std::vector<Label> labels;
-  Set(labels, label::kCommit, commit);
-  const std::optional<double> time =
-      ParseNumber(git.Ask({"show", "--no-patch", "--no-show-signature", "--format=%ct", commit}));
-  Set(labels, label::kCommitTime, time ? FormatTime(*time) : "");
-  Set(labels, label::kCommitDepth,
+  return PositionLabels(
+      commit, git.Ask({"show", "--no-patch", "--no-show-signature", "--format=%ct", commit}),
       git.IsShallow() ? "" : git.Ask({"rev-list", "--count", "--first-parent", commit}));
-  return labels;
 }
 
-std::vector<Label> GitLabels() {
-  const Repository git;
-  CiJob job = CurrentCiJob();
-  std::vector<Label> labels;
-  // The checkout knows best what was built: a job may have checked out something else.
-  const std::string head = git.Find("HEAD");
-  if (head.empty() && job.commit.empty()) {
+CodeLabeller::CodeLabeller(Doubts& doubts)
+    : doubts_(doubts),
+      head_(git_.Find("HEAD")),
+      started_for_(CurrentCiJob()),
+      tested_(started_for_) {
+  if (!head_.empty()) {
+    const bool dirty = git_.HasChanges();
+    tested_ = AsCheckedOut(started_for_, git_, head_, dirty, doubts);
+    own_ = CommitLabels(git_, head_);
+    Set(own_, label::kDirty, dirty ? "true" : "");
+  } else if (!tested_.commit.empty() || !tested_.workflow_commit.empty()) {
+    Set(own_, label::kCommit, tested_.commit);
+  } else {
     const std::string errors = Capture({"git", "rev-parse", "HEAD"}).errors;
     throw Error("--git finds no commit, in a checkout or a CI job's variables: {}",
                 Trim(errors.substr(0, errors.find('\n'))));
   }
-  if (head.empty()) {
-    Set(labels, label::kCommit, job.commit);
-  } else {
-    labels = CommitLabels(git, head);
-    Set(labels, label::kDirty, git.HasChanges() ? "true" : "");
-  }
-  if (job.branch.empty()) job.branch = git.Ask({"symbolic-ref", "--quiet", "--short", "HEAD"});
-  if (!job.pr.empty()) CompletePullRequest(git, head.empty() ? job.commit : head, job);
-  if (job.repository.empty()) job.repository = git.Ask({"remote", "get-url", "origin"});
+  if (tested_.repository.empty()) tested_.repository = git_.Ask({"remote", "get-url", "origin"});
+  SetBranchAndRequest(own_, tested_);
+  Set(own_, label::kBuildUrl, tested_.url);
+  Set(own_, label::kRepository, WebAddress(tested_.repository));
+}
 
-  Set(labels, label::kBranch, job.branch);
-  Set(labels, label::kPr, job.pr);
-  Set(labels, label::kPrHead, job.pr_head);
-  Set(labels, label::kPrBase, job.pr_base);
-  Set(labels, label::kPrTarget, job.pr_target);
-  Set(labels, label::kBuildUrl, job.url);
-  Set(labels, label::kRepository, WebAddress(job.repository));
+bool CodeLabeller::IsOfCheckout(const Labels& labels) const {
+  const std::string_view commit = labels.Get(label::kCommit);
+  if (commit.empty() || commit == tested_.commit) return true;
+  if (commit.size() >= kShortestId && tested_.commit.starts_with(commit)) return true;
+  // <perfstream/report.h> cannot ask git, and copies the job's variables. The checkout knows
+  // better.
+  return labels.Get(label::kCommitTime).empty() &&
+         (commit == started_for_.commit || commit == started_for_.workflow_commit);
+}
+
+Labels CodeLabeller::Apply(const Labels& labels) {
+  if (IsOfCheckout(labels)) return labels.With(own_);
+  doubts_.Note("results that name another commit than the checkout's keep it");
+  const bool has_branch = !labels.Get(label::kBranch).empty() || !labels.Get(label::kPr).empty();
+  std::vector<Label> added = LabelsOfOther(std::string(labels.Get(label::kCommit)));
+  std::erase_if(added, [&](const Label& one) {
+    const bool of_branch = one.key == label::kBranch || one.key.starts_with(label::kPr);
+    return !labels.Get(one.key).empty() || (has_branch && of_branch);
+  });
+  return labels.With(added);
+}
+
+const std::vector<Label>& CodeLabeller::LabelsOfOther(const std::string& name) {
+  const auto [entry, is_new] = others_.try_emplace(name);
+  std::vector<Label>& labels = entry->second;
+  if (!is_new) return labels;
+
+  const std::vector<Label>* earlier = FindOnFirstParents(name);
+  const std::string commit = earlier ? earlier->front().value : git_.Find(name);
+  if (!earlier) earlier = FindOnFirstParents(commit);
+  if (!commit.empty()) labels = earlier ? *earlier : CommitLabels(git_, commit);
+
+  if (tested_.pr.empty()) {
+    if (earlier) Set(labels, label::kBranch, tested_.branch);
+  } else if (git_.IsAncestor(commit, tested_.pr_base)) {
+    Set(labels, label::kBranch, tested_.pr_target);
+  } else {
+    // In a request's job, whatever is not known to be merged stays out of the history.
+    CiJob request = tested_;
+    if (name != request.pr_head && commit != request.pr_head) request.pr_head.clear();
+    SetBranchAndRequest(labels, request);
+  }
+  Set(labels, label::kBuildUrl, tested_.url);
+  Set(labels, label::kRepository, WebAddress(tested_.repository));
   return labels;
+}
+
+// One listing serves all commits, since a back-fill may name thousands and a depth takes a walk.
+const std::vector<Label>* CodeLabeller::FindOnFirstParents(const std::string& id) {
+  if (head_.empty() || id.size() < kShortestId) return nullptr;
+  if (!first_parents_) {
+    first_parents_.emplace();
+    const bool shallow = git_.IsShallow();
+    const std::string listing = git_.Ask({"rev-list", "--first-parent", "--timestamp", head_});
+    const std::vector<std::string_view> lines = Split(listing, '\n');
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const std::vector<std::string_view> words = Words(lines[i]);
+      first_parents_->emplace(
+          words.at(1),
+          PositionLabels(words[1], words[0], shallow ? "" : std::to_string(lines.size() - i)));
+    }
+  }
+  const auto found = first_parents_->lower_bound(id);
+  const auto matches = [&](auto at) {
+    return at != first_parents_->end() && at->first.starts_with(id);
+  };
+  return matches(found) && !matches(std::next(found)) ? &found->second : nullptr;
 }
 
 }  // namespace perfstream

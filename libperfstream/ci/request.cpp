@@ -49,7 +49,7 @@ PullRequestAddress CurrentPullRequest() {
   // A container that a job starts may be handed only some of the job's variables.
   if (!Environment("CHANGE_ID").empty()) {
     address = OfWebPage(Environment("CHANGE_URL"));
-    address.from_fork = !Environment("CHANGE_FORK").empty();
+    address.from_fork = JobUnder(CiService::kJenkins).from_fork;
   } else if (!Environment("CI_API_V4_URL").empty()) {
     address = OnGitLab();
   } else if (!Environment("GITHUB_REPOSITORY").empty()) {

@@ -18,6 +18,7 @@ std::string Repository::Ask(std::vector<std::string> arguments) const {
 }
 
 std::string Repository::Find(const std::string& revision) const {
+  if (revision.empty()) return "";
   return Ask({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
 }
 
@@ -36,6 +37,11 @@ std::vector<std::string> Repository::ParentsOf(const std::string& commit) const 
     if (Consume(line, "parent ")) parents.emplace_back(line);
   }
   return parents;
+}
+
+bool Repository::IsAncestor(const std::string& older, const std::string& newer) const {
+  if (older.empty() || newer.empty()) return false;
+  return Try({"merge-base", "--is-ancestor", "--end-of-options", older, newer}).has_value();
 }
 
 bool Repository::IsShallow() const {

@@ -23,6 +23,8 @@ class Repository {
 
   // Also those that a shallow clone lacks.
   std::vector<std::string> ParentsOf(const std::string& commit) const;
+  // A commit counts as its own ancestor. False if either is unknown.
+  bool IsAncestor(const std::string& older, const std::string& newer) const;
   bool IsShallow() const;
   bool HasChanges() const;  // to tracked files
 

@@ -177,6 +177,127 @@ def test_buildbot(commits):
     assert request_of(found)[:5] == expected_request(commits, "forge", "base")[:5]
 
 
+def github(commits, name, event):
+    """A job that GitHub runs on main."""
+    Path("event").write_text(json.dumps(event))
+    return {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_SHA": commits["base"],
+            "GITHUB_REF": "refs/heads/main", "GITHUB_REPOSITORY": "acme/app",
+            "GITHUB_EVENT_PATH": str(Path("event").resolve())}
+
+
+def detached_at(commit, given=None, **env):
+    """The labels in a checkout that has no reference but origin/main."""
+    return labels(f"""git init -q work; cd work
+        git fetch -q ../upstream main:refs/remotes/origin/main {commit}
+        git checkout -q --detach {commit}; perfstream-label --git""", given, **env)
+
+
+def event_of(name, commits):
+    request = {"number": 7, "head": {"sha": commits["head"], "ref": "topic"},
+               "base": {"sha": commits["fork"], "ref": "main"}}
+    return {
+        "issue_comment": {"issue": {"number": 7, "pull_request": {"url": "u"}}},
+        "pull_request_target": {"pull_request": request},
+        "workflow_run": {"workflow_run": {"event": "pull_request", "head_sha": commits["head"],
+                                          "head_branch": "topic", "pull_requests": [request]}},
+    }[name]
+
+
+RUN_ON_MAIN = ["issue_comment", "pull_request_target", "workflow_run"]
+
+
+@pytest.mark.parametrize("name", RUN_ON_MAIN)
+def test_a_request_that_a_workflow_on_main_checks_out_is_not_mains(commits, name):
+    found = detached_at(commits["head"], **github(commits, name, event_of(name, commits)))
+    assert request_of(found)[:3] == ["7", commits["head"], commits["head"]]
+    assert found.get("branch") != "main"
+
+
+@pytest.mark.parametrize("name", RUN_ON_MAIN)
+def test_a_workflow_that_stays_on_main_does_not_pass_for_the_request(commits, name):
+    done = sh("cd upstream; perfstream-label --git", stream(runs("t", 1)),
+              env=github(commits, name, event_of(name, commits)))
+    assert request_of(results(done.stream)[0]["labels"]) == [
+        None, commits["base"], None, None, None, "main"]
+    assert "for pull request 7, but it has checked out 'main'" in done.err
+
+
+def test_githubs_own_merge_is_known_by_its_message(commits):
+    merge = sh("cd upstream; git checkout -qb trial main; git merge -q topic -m "
+               f"'Merge {commits['head']} into {commits['base']}'; git rev-parse HEAD",
+               env=AUTHOR).out.strip()
+    job = github(commits, "issue_comment", event_of("issue_comment", commits))
+    assert request_of(detached_at(merge, **job))[:4] == [
+        "7", merge, commits["head"], commits["base"]]
+
+
+@pytest.mark.parametrize("tested, branch", [("head", None), ("fork", "main"), ("base", "main")])
+@pytest.mark.parametrize("commit, job", [
+    ("GITHUB_SHA", {"GITHUB_ACTIONS": "true", "GITHUB_REF": "refs/heads/main"}),
+    ("CI_COMMIT_SHA", {"GITLAB_CI": "true", "CI_COMMIT_BRANCH": "main"}),
+    ("GIT_COMMIT", {"GIT_BRANCH": "origin/main"}),
+    ("BUILDBOT_REVISION", {"BUILDBOT_BRANCH": "main"})])
+def test_the_jobs_branch_is_given_only_to_its_own_commits(commits, commit, job, tested, branch):
+    assert detached_at(commits[tested], **job, **{commit: commits["base"]}).get("branch") == branch
+
+
+@pytest.mark.parametrize("fetched", [True, False])
+def test_a_merge_that_the_author_pushed_is_the_head(commits, fetched):
+    merge = sh("cd upstream; git checkout -q topic; git merge -q --no-edit main -m "
+               f"\"{'Catch up' if fetched else 'Merge main into topic'}\"; git rev-parse HEAD",
+               env=AUTHOR).out.strip()
+    job = {"CHANGE_ID": "7", "CHANGE_TARGET": "main", "CHANGE_BRANCH": "topic", "GIT_COMMIT": merge}
+    found = in_clone("topic", **job) if fetched else detached_at(merge, **job)
+    assert request_of(found)[:4] == ["7", merge, merge, commits["base"]]
+
+
+def test_a_merge_on_the_target_is_not_the_requests(commits):
+    sh("cd upstream; git merge -q --ff-only forge")
+    event = {"pull_request": {"number": 8, "head": {"sha": "1" * 40}}}
+    job = {**github(commits, "pull_request", event), "GITHUB_SHA": "2" * 40,
+           "GITHUB_REF": "refs/pull/8/merge", "GITHUB_BASE_REF": "main"}
+    assert request_of(detached_at(commits["forge"], **job)) == [
+        None, commits["forge"], None, None, None, "main"]
+
+
+def test_a_back_fill_keeps_its_commits_and_gains_what_is_true_of_them(commits):
+    named = [commits["fork"][:9], commits["head"], "elsewhere", commits["base"][:9]]
+    table = "test,value,commit\n" + "".join(f"t,1,{commit}\n" for commit in named)
+    done = sh("cd upstream; echo 2 > f; csv-to-subunit | perfstream-label --git", table)
+    assert [[result["labels"].get(key) for key in ("commit", "commit_depth", "branch", "dirty")]
+            for result in results(done.stream)] == [
+        [named[0], "1", "main", None], [named[1], "2", None, None], [named[2], None, None, None],
+        [commits["base"], "2", "main", "true"]]
+    assert done.err.count("keep it") == 1
+
+
+def test_both_sides_of_a_request_keep_their_commits(commits):
+    table = f"test,value,commit\nt,1,{commits['base']}\nt,1,{commits['head']}\n"
+    sh("git clone -q -b forge upstream work")
+    done = sh("cd work; csv-to-subunit | perfstream-label --git",
+              table, env={"CHANGE_ID": "7", "CHANGE_TARGET": "main", "CHANGE_BRANCH": "topic"})
+    assert [request_of(result["labels"]) for result in results(done.stream)] == [
+        [None, commits["base"], None, None, None, "main"],
+        expected_request(commits, "head", "base")]
+
+
+def test_the_checkout_corrects_a_commit_that_was_only_copied_from_the_job(commits):
+    job = github(commits, "workflow_dispatch", {})
+    found = detached_at(commits["head"], {"commit": commits["base"], "branch": "main"}, **job)
+    assert (found["commit"], found.get("branch")) == (commits["head"], None)
+
+
+def test_a_commit_given_by_name_has_its_own_depth(commits):
+    found = labels(f"cd upstream; perfstream-label --git commit={commits['fork']}")
+    assert (found["commit"], found["commit_depth"]) == (commits["fork"], "1")
+
+
+@pytest.mark.parametrize("given", ["time=28/04/2026", "commit_time=46152"])
+def test_a_date_that_is_not_understood_is_refused(given):
+    done = sh(f"perfstream-label {given}", stream(runs("t", 1)), status=2)
+    assert given.split("=")[1] in done.err
+
+
 def test_throw_away_runners_find_their_baseline():
     def on(name, value):
         env = {"GITHUB_ACTIONS": "true", "RUNNER_ENVIRONMENT": "github-hosted", "RUNNER_NAME": name}

@@ -180,6 +180,80 @@ def test_labels(reporter, env, expected):
     assert {key: labels.get(key) for key in expected} == expected
 
 
+def on_github(name, event, ref="refs/heads/main", **more):
+    return {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_SHA": "s",
+            "GITHUB_REF": ref, "GITHUB_REPOSITORY": "acme/app", "GITHUB_RUN_ID": "5",
+            "GITHUB_EVENT_PATH": "event.json", "EVENT": event and json.dumps(event), **more}
+
+
+def workflow_run(cause, requests, source="acme/app", branch="fix"):
+    return on_github("workflow_run", {"workflow_run": {
+        "event": cause, "head_sha": "h", "head_branch": branch, "pull_requests": requests,
+        "head_repository": {"full_name": source}}})
+
+
+REQUEST = {"number": 7, "head": {"sha": "h", "ref": "fix"}, "base": {"sha": "b", "ref": "main"}}
+REFS = {"GITHUB_HEAD_REF": "fix", "GITHUB_BASE_REF": "main"}
+JENKINS = {"JENKINS_URL": "http://ci", "GIT_COMMIT": "s", "GIT_BRANCH": "origin/main",
+           "GIT_URL": "https://me:secret@example.org/Acme/app.git", "BUILD_URL": "http://ci/1"}
+GITLAB = {"GITLAB_CI": "true", "CI_COMMIT_SHA": "s", "CI_PROJECT_URL": "https://example.org/a/b"}
+GERRIT = {"GERRIT_CHANGE_NUMBER": "7", "GERRIT_PATCHSET_REVISION": "h", "GERRIT_BRANCH": "main"}
+
+
+@pytest.mark.parametrize("env, expected", [  # commit, branch, pr, pr_head, pr_base, pr_target
+    (on_github("push", {"ref": "refs/heads/main", "commits": [{"id": "s"}]}), "s main - - - -"),
+    (on_github("push", "", "refs/tags/v1"), "s - - - - -"),
+    (on_github("pull_request", {"pull_request": REQUEST}, "refs/pull/7/merge", **REFS),
+     "s fix 7 h b main"),
+    (on_github("pull_request", "", "refs/pull/7/head", **REFS), "s fix 7 s - main"),
+    (on_github("pull_request_review", {"pull_request": REQUEST}, "refs/pull/7/merge"),
+     "s fix 7 h b main"),
+    (on_github("pull_request_target", {"pull_request": {**REQUEST, "merged": False}}, **REFS),
+     "h fix 7 h b main"),
+    (on_github("pull_request", {"pull_request": {**REQUEST, "merged": True}}, **REFS),
+     "s main - - - -"),
+    (on_github("issue_comment", {"issue": {"number": 7, "pull_request": {"url": "u"}}}),
+     "- - 7 - - -"),
+    (on_github("issue_comment", {"issue": {"number": 7, "body": '"pull_request": {"a": 1}'}}),
+     "s main - - - -"),
+    (on_github("issue_comment", ""), "- - - - - -"),
+    (workflow_run("pull_request", [{**REQUEST, "head": {"sha": "newer"}}]), "h fix 7 h b main"),
+    (workflow_run("pull_request", [REQUEST, {**REQUEST, "number": 8}]), "h fix - - - -"),
+    (workflow_run("pull_request", [], "fork/app", "main"), "h fork:main - - - -"),
+    (workflow_run("push", [REQUEST], branch="main"), "h main - - - -"),
+    ({**GITLAB, "CI_COMMIT_REF_NAME": "main"}, "s main - - - -"),
+    ({**GITLAB, "CI_COMMIT_REF_NAME": "v1", "CI_COMMIT_TAG": "v1"}, "s - - - - -"),
+    ({**GITLAB, "CI_COMMIT_REF_NAME": "refs/merge-requests/7/head"}, "s - 7 s - -"),
+    ({**GITLAB, "CI_MERGE_REQUEST_IID": "7", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "h",
+      "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "b", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "fix",
+      "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}, "s fix 7 h b main"),
+    (JENKINS, "s main - - - -"),
+    ({**JENKINS, "GIT_URL": "git@example.org:Acme/app.git", "CHANGE_ID": "7",
+      "CHANGE_BRANCH": "fix", "CHANGE_TARGET": "main"}, "s fix 7 - - main"),
+    ({**JENKINS, "ghprbPullId": "7", "ghprbActualCommit": "h", "ghprbSourceBranch": "fix",
+      "ghprbTargetBranch": "main"}, "s fix 7 h - main"),
+    ({**JENKINS, "gitlabMergeRequestIid": "7", "gitlabMergeRequestLastCommit": "h",
+      "gitlabSourceBranch": "fix", "gitlabTargetBranch": "main"}, "s fix 7 h - main"),
+    ({**JENKINS, **GERRIT}, "s - 7 h - main"),
+    ({**JENKINS, **GERRIT, "GERRIT_EVENT_TYPE": "change-merged"}, "s main - - - -"),
+    ({"BUILDBOT_REVISION": "s", "BUILDBOT_BRANCH": "main", "BUILDBOT_REPOSITORY": "/srv/app"},
+     "s main - - - -"),
+    ({"BUILDBOT_GOT_REVISION": "s", "BUILDBOT_BRANCH": "refs/pull/7/merge",
+      "BUILDBOT_BASENAME": "main", "BUILDBOT_REPOSITORY": "ssh://git@example.org:22/a/b.git"},
+     "s - 7 - - main")])
+def test_it_reads_a_job_as_perfstream_label_does(reporter, env, expected):
+    if env.get("EVENT"):
+        Path("event.json").write_text(env["EVENT"])
+    own = json.loads(reporter("stdout", **env).out.splitlines()[0])["labels"]
+    labelled = sh("csv-to-subunit | perfstream-label --git", "test,value\nt,1\n", env=env)
+    theirs = results(labelled.stream)[0]["labels"]
+    code = ["commit", "branch", "pr", "pr_head", "pr_base", "pr_target"]
+    assert [own.get(key, "-") for key in code] == expected.split()
+    for key in [*code, "repository", "build_url"]:
+        assert own.get(key) == theirs.get(key), key
+    assert "secret" not in str(own)
+
+
 @pytest.mark.parametrize("pod", ["", "10.0.0.1"])
 @pytest.mark.parametrize("job", [
     {},

@@ -27,6 +27,7 @@
 #include <cstring>
 #include <ctime>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <string>
 #include <vector>
@@ -460,35 +461,47 @@ inline std::string json_number(double value) {
   return number.replace(mark, number.find_first_of("0123456789", mark) - mark, ".");
 }
 
-// The string at a path such as "/head/sha".
-inline std::string find_in_json(const std::string& json, const std::string& wanted) {
-  std::vector<std::string> paths(2);
-  std::string last;
-  for (std::size_t at = 0; at < json.size() && paths.size() > 1; ++at) {
+// The strings, numbers and words of a document, by paths such as "/head/sha" or "/items/0/id".
+inline std::map<std::string, std::string> json_values(const std::string& json) {
+  struct Level {
+    std::string path;
+    std::string key;  // or the index; empty before a member's key is read
+    bool is_array;
+  };
+  std::map<std::string, std::string> values;
+  std::vector<Level> levels;
+  for (std::size_t at = 0; at < json.size(); ++at) {
     const char c = json[at];
-    if (c == '"') {
-      last.clear();
-      for (++at; at < json.size() && json[at] != '"'; at += json[at] == '\\' ? 2U : 1U) {
-        last += json[at];
-      }
-      if (paths.back() == wanted) return last;
-    } else if (c == '{' || c == '[') {
-      paths.emplace_back();
+    const std::string path = levels.empty() ? "" : levels.back().path + "/" + levels.back().key;
+    if (c == '{' || c == '[') {
+      levels.push_back(Level{path, c == '[' ? "0" : "", c == '['});
+    } else if (levels.empty() || std::strchr(": \t\r\n", c) != nullptr) {
+      continue;
     } else if (c == '}' || c == ']') {
-      paths.pop_back();
-    } else if (c == ':') {
-      paths.back() = paths[paths.size() - 2] + "/" + last;
+      levels.pop_back();
     } else if (c == ',') {
-      paths.back().clear();
+      Level& level = levels.back();
+      level.key = level.is_array ? std::to_string(std::atol(level.key.c_str()) + 1) : "";
+    } else if (c == '"') {
+      std::string text;
+      for (++at; at < json.size() && json[at] != '"'; ++at)
+        text += json[json[at] == '\\' ? ++at : at];
+      (levels.back().key.empty() ? levels.back().key : values[path]) = text;
+    } else {
+      values[path] += c;
     }
   }
-  return "";
+  for (auto& value : values) value.second = value.second == "null" ? "" : value.second;
+  return values;
 }
 
 // Labels, as perfstream-label(1) finds them without a checkout.
 
-inline std::string either(const char* name, const char* other) {
-  return env(env(name).empty() ? other : name);
+inline std::string first_of(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (!env(name).empty()) return env(name);
+  }
+  return "";
 }
 
 // A branch, or the like of "refs/pull/7/merge".
@@ -501,57 +514,144 @@ inline void add_reference(std::string reference, Labels& labels) {
   }
 }
 
-inline Labels github_labels() {
-  Labels labels = {{"commit", env("GITHUB_SHA")}, {"pr_target", env("GITHUB_BASE_REF")}};
-  add_reference(env("GITHUB_REF"), labels);
-  if (!env("GITHUB_HEAD_REF").empty()) labels["branch"] = env("GITHUB_HEAD_REF");
-  if (!env("GITHUB_SERVER_URL").empty()) {
-    labels["repository"] = env("GITHUB_SERVER_URL") + "/" + env("GITHUB_REPOSITORY");
-    labels["build_url"] = labels["repository"] + "/actions/runs/" + env("GITHUB_RUN_ID");
+// "https://host/owner/name" from any address that git takes, without its password.
+inline std::string web_address(std::string remote) {
+  const std::string scheme = consume(remote, "http://") ? "http://" : "https://";
+  const bool web = scheme == "http://" || consume(remote, "https://");
+  const std::size_t start = remote.find("://");
+  const bool scp = !web && start == std::string::npos;
+  if (consume(remote, "file:") || (scp && remote.find(':') >= remote.find('/'))) return "";
+  if (!web && !scp) remote.erase(0, start + 3);
+  remote.erase(0, remote.rfind('@') + 1);
+  remote.resize((std::min)(remote.find('?'), remote.size()));
+  if (remote.size() > 4 && remote.rfind(".git") == remote.size() - 4)
+    remote.resize(remote.size() - 4);
+  if (web) return scheme + remote;
+  const std::size_t path = remote.find(scp ? ':' : '/');
+  if (path == std::string::npos) return "";
+  return scheme + remote.substr(0, remote.find_first_of(":/")) + "/" + remote.substr(path + 1);
+}
+
+inline void add_github_request(Labels& event, const std::string& path, Labels& labels) {
+  const char* const fields[][2] = {{"pr", "/number"},
+                                   {"pr_head", "/head/sha"},
+                                   {"pr_base", "/base/sha"},
+                                   {"pr_target", "/base/ref"},
+                                   {"branch", "/head/ref"}};
+  for (const auto& field : fields) {
+    if (!event[path + field[1]].empty()) labels[field[0]] = event[path + field[1]];
   }
+}
+
+inline void add_github_workflow_run(Labels& event, Labels& labels) {
+  std::string cause = event["/workflow_run/event"];
+  if ((cause.empty() || consume(cause, "pull_request")) &&
+      event["/workflow_run/pull_requests/1/number"].empty()) {
+    add_github_request(event, "/workflow_run/pull_requests/0", labels);
+  }
+  labels["commit"] = event["/workflow_run/head_sha"];
+  labels["branch"] = event["/workflow_run/head_branch"];
+  const std::string source = event["/workflow_run/head_repository/full_name"];
   if (!labels["pr"].empty()) {
-    const std::string event = read_file(env("GITHUB_EVENT_PATH"));
-    labels["pr_head"] = find_in_json(event, "/pull_request/head/sha");
-    labels["pr_base"] = find_in_json(event, "/pull_request/base/sha");
+    labels["pr_head"] = labels["commit"];
+  } else if (!source.empty() && source != env("GITHUB_REPOSITORY")) {
+    // A fork's request is not named, and its branch may well be called main.
+    labels["branch"] = source.substr(0, source.find('/')) + ":" + labels["branch"];
   }
-  labels["host"] = env("RUNNER_NAME");
+}
+
+inline bool has_under(const Labels& event, const std::string& path) {
+  const auto found = event.lower_bound(path);
+  return found != event.end() && found->first.compare(0, path.size(), path) == 0;
+}
+
+inline Labels github_labels() {
+  Labels labels = {{"commit", env("GITHUB_SHA")},
+                   {"pr_target", env("GITHUB_BASE_REF")},
+                   {"host", env("RUNNER_NAME")}};
+  add_reference(env("GITHUB_REF"), labels);
+  if (!env("GITHUB_REPOSITORY").empty()) {
+    const std::string server = env("GITHUB_SERVER_URL");
+    labels["repository"] =
+        (server.empty() ? "https://github.com" : server) + "/" + env("GITHUB_REPOSITORY");
+    if (!env("GITHUB_RUN_ID").empty())
+      labels["build_url"] = labels["repository"] + "/actions/runs/" + env("GITHUB_RUN_ID");
+  }
+  // Under some events GITHUB_SHA and GITHUB_REF are main's, although the job is about other code.
+  Labels event = json_values(read_file(env("GITHUB_EVENT_PATH")));
+  const std::string name = event.empty() ? env("GITHUB_EVENT_NAME") : "";
+  const bool on_branch = !labels["branch"].empty();
+  bool merged = false;
+  if (has_under(event, "/pull_request/")) {
+    merged = on_branch && event["/pull_request/merged"] == "true";
+    if (!merged) {
+      labels["branch"].clear();
+      add_github_request(event, "/pull_request", labels);
+      if (on_branch) labels["commit"] = labels["pr_head"];
+    }
+  } else if (has_under(event, "/workflow_run/")) {
+    add_github_workflow_run(event, labels);
+  } else if (has_under(event, "/issue/pull_request") || name == "issue_comment" ||
+             name == "workflow_run" || name == "pull_request_target") {
+    labels["pr"] = event["/issue/number"];
+    labels["commit"] = labels["branch"] = "";
+  }
+  if (!merged && !env("GITHUB_HEAD_REF").empty()) labels["branch"] = env("GITHUB_HEAD_REF");
+  if (labels["pr"].empty()) labels.erase("pr_target");
   return labels;
 }
 
 inline Labels gitlab_labels() {
   const std::string request = env("CI_MERGE_REQUEST_IID");
-  return {
+  Labels labels = {
       {"commit", env("CI_COMMIT_SHA")},
-      {"branch", either("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")},
-      {"repository", env("CI_PROJECT_URL")},
+      {"branch", first_of({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"})},
+      {"repository", web_address(env("CI_PROJECT_URL"))},
       {"build_url", env("CI_JOB_URL")},
       {"pr", request},
       {"pr_head",
-       request.empty() ? "" : either("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA")},
-      {"pr_base", either("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")},
+       request.empty() ? "" : first_of({"CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA"})},
+      {"pr_base",
+       first_of({"CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"})},
       {"pr_target", env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")}};
+  if (labels["branch"].empty() && env("CI_COMMIT_TAG").empty())
+    add_reference(env("CI_COMMIT_REF_NAME"), labels);
+  return labels;
 }
 
 inline Labels jenkins_labels() {
-  std::string branch = either("CHANGE_BRANCH", "BRANCH_NAME");
-  if (branch.empty()) {
+  const std::string node = env("NODE_NAME");
+  Labels labels = {{"commit", env("GIT_COMMIT")},
+                   {"repository", web_address(env("GIT_URL"))},
+                   {"build_url", env("BUILD_URL")},
+                   {"pr", env("CHANGE_ID")},
+                   {"pr_target", env("CHANGE_TARGET")},
+                   {"host", node == "built-in" || node == "master" ? "" : node}};
+  std::string& branch = labels["branch"] = first_of({"CHANGE_BRANCH", "BRANCH_NAME"});
+  // The plugins for GitHub, GitLab and Gerrit, under which GIT_BRANCH may name the target.
+  const std::string other =
+      first_of({"ghprbPullId", "gitlabMergeRequestIid", "GERRIT_CHANGE_NUMBER"});
+  const bool merged =
+      env("gitlabMergeRequestState") == "merged" || env("GERRIT_EVENT_TYPE") == "change-merged";
+  if (labels["pr"].empty() && !other.empty() && !merged) {
+    labels["pr"] = other;
+    labels["pr_head"] =
+        first_of({"ghprbActualCommit", "gitlabMergeRequestLastCommit", "GERRIT_PATCHSET_REVISION"});
+    labels["pr_target"] = first_of({"ghprbTargetBranch", "gitlabTargetBranch", "GERRIT_BRANCH"});
+    branch = first_of({"ghprbSourceBranch", "gitlabSourceBranch"});
+  } else if (branch.empty()) {
     branch = env("GIT_BRANCH");
     if (!consume(branch, "refs/heads/")) {
       consume(branch, "refs/remotes/");
       branch.erase(0, branch.find('/') + 1);
     }
   }
-  const std::string node = env("NODE_NAME");
-  return {{"commit", env("GIT_COMMIT")},
-          {"branch", branch},
-          {"build_url", env("BUILD_URL")},
-          {"pr", env("CHANGE_ID")},
-          {"pr_target", env("CHANGE_TARGET")},
-          {"host", node == "built-in" || node == "master" ? "" : node}};
+  return labels;
 }
 
 inline Labels buildbot_labels() {
-  Labels labels = {{"commit", either("BUILDBOT_GOT_REVISION", "BUILDBOT_REVISION")},
+  Labels labels = {{"commit", first_of({"BUILDBOT_GOT_REVISION", "BUILDBOT_REVISION"})},
+                   {"repository", web_address(env("BUILDBOT_REPOSITORY"))},
                    {"build_url", env("BUILDBOT_BUILDURL")},
                    {"host", env("BUILDBOT_WORKERNAME")}};
   add_reference(env("BUILDBOT_BRANCH"), labels);
