@@ -23,17 +23,22 @@ int main(int argc, char** argv) {
   command.Option("command", "CMD", options.commands, "measure this, in place of a suite");
   command.Option("revision", "REV", options.revisions, "make this git revision a version");
   command.Option("build", "CMD", options.build, "build each version with this");
+  command.Flag("rebuild", options.rebuild, "build again, although a build is cached");
   command.Option("setup", "CMD", options.setup, "run this before each run, untimed");
   command.Option("adapter", "CMD", options.adapter, "read the command's output with this");
   command.Option("only", "GLOB", options.only, "run only these tests");
   command.Option("only-version", "GLOB", options.only_versions, "run only these versions");
   command.Option("set", "NAME=V1,V2", options.settings, "give a parameter these values");
   command.Option("shard", "I/N", options.shard, "run the Ith of N parts of the tests");
+  command.Option("again", "FILE", options.again,
+                 "run only what this checked stream finds unsure or failed");
   command.Flag("list", list, "print the tests, and run nothing");
   command.Option("runs", "N", options.runs, "runs of each test on each version (default 10)");
   command.Option("warmups", "N", options.warmups, "untimed runs first (default 1)");
   command.Option("timeout", "SECONDS", options.timeout, "fail a longer run (default 600)");
   command.Flag("instructions", options.instructions, "count instructions too, and gate on those");
+  command.Flag("steady", options.steady, "judge CPU-bound commands by CPU time, on one CPU");
+  command.Option("pin", "CPUS", options.pin, "run the commands on these CPUs only, such as 0,2-3");
   command.Flag("until-decided", how.until_decided, "run each test until its verdict is clear");
   command.Option("budget", "SECONDS", how.budget, "start no more runs after this time");
   command.Option("policy", "FILE", policy, "the limits by which to decide");
@@ -42,7 +47,7 @@ int main(int argc, char** argv) {
   const auto plan = [&] {
     if (command.arguments().size() > 1) throw Error("give one suite; quote a --command's words");
     if (!command.arguments().empty()) options.suite = command.arguments()[0];
-    return MakePlan(options);
+    return MakePlan(options, command.doubts());
   };
   // A list is text, so this has to be known before a stream is begun.
   if (std::count(argv, argv + argc, std::string_view("--list")) > 0) {
@@ -59,7 +64,9 @@ int main(int argc, char** argv) {
         how.most_runs = options.runs;
         ProgressLine progress;
         RunPlan(plan(), how, out, progress, command.doubts());
-        return command.StatusOf(out.outcome());
+        Outcome outcome = out.outcome();
+        outcome.warned |= std::ranges::any_of(command.doubts().all(), &Doubt::is_warning);
+        return command.StatusOf(outcome);
       },
       NewStreamFile);
 }

@@ -88,9 +88,10 @@ class Bisector {
       : options_(options),
         progress_(progress),
         doubts_(doubts),
-        plan_(MakePlan(options.plan)),
+        plan_(MakePlan(options.plan, doubts)),
         repository_(plan_.suite.versions[0].directory),
-        most_runs_(options.plan.runs.value_or(kMostRuns)) {
+        most_runs_(options.plan.runs.value_or(kMostRuns)),
+        allow_steady_(options.metric != measured::kTime) {
     if (most_runs_ < 3) throw Error("--runs must be at least 3, to tell a change from noise");
     std::erase_if(plan_.cases, [&](const Case& subject) {
       return !Matches(options.test, subject.id) && !MayReport(subject, options.test);
@@ -113,6 +114,7 @@ class Bisector {
       const std::string subject = whole_.test + " " + whole_.metric;
       const std::string ends = fmt::format("{}: {}\n", Printable(subject), Describe(whole_));
       if (!whole_.Matters()) return {false, "The ends do not differ enough to search.\n" + ends};
+      allow_steady_ = whole_.metric == measured::kCpuTime;
       std::erase_if(plan_.cases, [&](const Case& one) { return one.id != whole_.case_id; });
       progress_.Log(fmt::format("the ends differ in {} by {}", subject,
                                 FormatChange(100 * whole_.evidence.change)));
@@ -178,19 +180,26 @@ class Bisector {
                      const Policy& policy, const MetricChoice& choose) {
     const std::unique_ptr<PreparedVersion> first = Start(older);
     const std::unique_ptr<PreparedVersion> second = Start(newer);
+    int round = 0;
     RoundRunner runner(
-        {first.get(), second.get()}, plan_.cases, true,
-        [](const Result& result, const PreparedVersion& version) {
-          if (result.status == Status::kSuccess || !result.origin.empty()) return;
-          throw Unusable{version.config().revision, Failure(result.reason, FailureText(result))};
-        });
-    for (int round = 1;; ++round) {
-      for (size_t i = 0; i < plan_.cases.size(); ++i) {
-        runner.RunRound(i, [&](const PreparedVersion& version) {
-          if (progress_.Due())
-            progress_.Show(fmt::format("run {} of {}", round, version.config().name));
-        });
-      }
+        {first.get(), second.get()}, plan_.cases,
+        {.keep_results = true,
+         .allow_steady = allow_steady_,
+         .take_result =
+             [](const Result& result, const PreparedVersion& version) {
+               if (result.status == Status::kSuccess || !result.origin.empty()) return;
+               throw Unusable{version.config().revision,
+                              Failure(result.reason, FailureText(result))};
+             },
+         .before_run =
+             [&](size_t, const PreparedVersion& version) {
+               if (progress_.Due())
+                 progress_.Show(fmt::format("run {} of {}", round + 1, version.config().name));
+             }});
+    while (true) {
+      for (size_t i = 0; i < plan_.cases.size(); ++i) runner.RunRound(i);
+      round = most_runs_;
+      for (size_t i = 0; i < plan_.cases.size(); ++i) round = std::min(round, runner.rounds(i));
       std::vector<Result> run = runner.Merged();
       for (Result& result : run) {
         for (Metric& metric : std::exchange(result.metrics, {})) {
@@ -206,7 +215,10 @@ class Bisector {
       }
       const bool settled =
           std::ranges::all_of(checked.weighed, &Evidence::settled, &Weighed::evidence);
-      if ((settled && round >= least_runs) || round == most_runs_) return Largest(checked, policy);
+      if (!(settled && round >= least_runs) && round < most_runs_) continue;
+      progress_.Clear();
+      for (const Doubt& doubt : runner.Finish().doubts.all()) doubts_.Add(doubt);
+      return Largest(checked, policy);
     }
   }
 
@@ -338,6 +350,7 @@ class Bisector {
   Plan plan_;
   Repository repository_;
   int most_runs_;
+  bool allow_steady_;  // Steady runs have no wall time.
   Difference whole_;
   std::set<std::string> skipped_;
 };

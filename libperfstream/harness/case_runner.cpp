@@ -1,9 +1,12 @@
 #include "harness/case_runner.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "base/clock.h"
@@ -12,8 +15,6 @@
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/parts.h"
-#include "model/stream.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -46,14 +47,17 @@ subunit::Timestamp Stamp(double time) {
 
 }  // namespace
 
-CaseRunner::CaseRunner(PreparedVersion& version, const Case& subject, Role role)
+CaseRunner::CaseRunner(PreparedVersion& version, const Case& subject, Role role,
+                       MarkerAdditions& marker)
     : version_(version),
       case_(subject),
       test_(*subject.test),
       role_(role),
+      reported_(subject, marker),
       run_prefix_(RandomId()) {}
 
-void CaseRunner::Prepare() {
+void CaseRunner::Prepare(bool watch) {
+  if (std::exchange(prepared_, true)) return;
   spec_ = version_.BaseSpec();
   Variables& variables = spec_.variables;
   for (const auto& [name, value] : case_.parameters) variables[name] = value;
@@ -77,6 +81,7 @@ void CaseRunner::Prepare() {
   spec_.errors = version_.scratch() + "/errors";
   spec_.output = test_.adapter.empty() ? spec_.errors : version_.scratch() + "/output";
   spec_.seconds = test_.timeout;
+  spec_.cpus = test_.cpus;
 
   for (const std::string& directory : cleaned_) MakeEmpty(directory);
   if (!test_.prepare.empty()) {
@@ -86,8 +91,13 @@ void CaseRunner::Prepare() {
                         .directory = variables["KEPT_DIR"],
                         .seconds = test_.timeout});
   }
-  for (int i = 0; i < test_.warmups; ++i) Execute();
-  prepared_ = true;
+  ProcessSpec warmup = spec_;
+  warmup.watch_activity = watch;
+  for (int i = 0; i < std::max(test_.warmups, watch ? CpuBoundCheck::kLeastRuns : 0); ++i) {
+    SetUp();
+    const Timing timing = version_.stopwatch().Time(warmup);
+    if (watch) cpu_bound_.Add(timing);
+  }
 }
 
 std::string CaseRunner::OutputFile() const {
@@ -106,13 +116,9 @@ void CaseRunner::SetUp() {
   setup.what = "'setup'";
   setup.invocation = test_.setup;
   setup.output = setup.errors;
+  setup.cpus.clear();
   setup.leftovers = stopwatch::Leftovers::kKeep;
   version_.stopwatch().Time(setup);
-}
-
-Timing CaseRunner::Execute() {
-  SetUp();
-  return version_.stopwatch().Time(spec_);
 }
 
 // A run of its own, since valgrind spoils every other measure.
@@ -136,94 +142,85 @@ double CaseRunner::CountInstructions() {
   return TotalOfProfiles(profiles);
 }
 
-Result CaseRunner::NewResult() {
+Result CaseRunner::NewResult(const std::string& round) {
   if (const double now = std::floor(Now()); now != labelled_at_) {
     labels_ = version_.labels().With(label::kTime, FormatTime(now));
+    if (!test_.cpus.empty())
+      labels_ = labels_.With("pinned_cpus", fmt::format("{}", fmt::join(test_.cpus, ",")));
     labelled_at_ = now;
   }
   return {.test = case_.id,
           .labels = labels_,
           .run = fmt::format("{}-{}", run_prefix_, ++runs_),
           .suite = version_.suite().name,
-          .role = role_};
+          .role = role_,
+          .round = round};
 }
 
-void CaseRunner::ChooseGated(Result& result) const {
-  if (!test_.gate) return;
-  for (Metric& metric : result.metrics) metric.gated = AnyGlobMatches(*test_.gate, metric.name);
+Result CaseRunner::TimedResult(const Timing& timing, const std::string& round) {
+  Result result = NewResult(round);
+  result.envelope = {.started = Stamp(Now() - timing.seconds), .ended = Stamp(Now())};
+  result.metrics = {{.name = measured::kTime, .unit = "s", .samples = {timing.seconds}},
+                    {.name = measured::kCpuTime, .unit = "s", .samples = {timing.cpu_seconds}},
+                    {.name = measured::kPeakMemory, .unit = "B", .samples = {timing.peak_bytes}}};
+  for (Metric& metric : result.metrics) metric.gated = test_.Gates(metric.name);
+  return result;
 }
 
-void CaseRunner::Adopt(Result result, const Result& own, std::vector<Result>& results) const {
-  result.test = ReportedId(case_, result.test);
-  result.labels = result.labels.With(own.labels.all());
-  // The adapter's ids keep apart the repetitions that it found.
-  result.run = fmt::format("{}-{}", own.run, result.run.empty() ? RandomId() : result.run);
-  result.suite = own.suite;
-  result.origin = own.test;
-  result.role = role_;
-  ChooseGated(result);
-  results.push_back(std::move(result));
+// Returns the file that holds the run's output as a stream.
+std::string CaseRunner::Adapt() {
+  std::string output = OutputFile();
+  if (!FileExists(output)) throw Failure("the command did not write " + output);
+  if (test_.adapter.words == std::vector<std::string>{"subunit"}) return output;
+  std::string stream = version_.scratch() + "/adapted";
+  version_.RunOnHost({.what = "the adapter",
+                      .invocation = test_.adapter,
+                      .variables = spec_.variables,
+                      .directory = spec_.directory,
+                      .input = output,
+                      .output = stream,
+                      .seconds = test_.timeout,
+                      .worst_status = 1});
+  return stream;
 }
 
-// Adds to `results`, whose first is the command's own.
-void CaseRunner::ReadOutput(std::vector<Result>& results) {
-  std::string stream = OutputFile();
-  if (!FileExists(stream)) throw Failure("the command did not write " + stream);
-  if (test_.adapter.words != std::vector<std::string>{"subunit"}) {
-    const std::string input = std::exchange(stream, version_.scratch() + "/adapted");
-    version_.RunOnHost({.what = "the adapter",
-                        .invocation = test_.adapter,
-                        .variables = spec_.variables,
-                        .directory = spec_.directory,
-                        .input = input,
-                        .output = stream,
-                        .seconds = test_.timeout,
-                        .worst_status = 1});
+std::vector<Result> CaseRunner::Run(const std::string& round) {
+  SetUp();
+  std::vector<Result> results = {TimedResult(version_.stopwatch().Time(spec_), round)};
+  if (!test_.adapter.empty()) {
+    std::ranges::move(reported_.Read(Adapt(), results[0], spec_.errors),
+                      std::back_inserter(results));
   }
-  const Result own = results.front();
-  ResultReader reader({stream});
-  for (Result result; reader.Next(result);) {
-    if (result.IsError()) {
-      throw Failure("the command's results are broken",
-                    EndOfFile(spec_.errors) + FailureText(result));
-    }
-    if (result.IsTest())
-      ForEachPart(result, [&](const Result& part) { Adopt(part, own, results); });
+  if (test_.instructions) {
+    results[0].metrics.push_back(
+        MakeMetric(measured::kInstructions, "instructions", {CountInstructions()}));
+    results[0].metrics.back().gated = test_.Gates(measured::kInstructions);
   }
-  if (results.size() == 1)
-    throw Failure("the command reported no results", EndOfFile(spec_.errors));
+  return results;
 }
 
-std::vector<Result> CaseRunner::Run() {
-  try {
-    if (!prepared_) Prepare();
-    const Timing timing = Execute();
-    std::vector<Result> results = {NewResult()};
-    results[0].envelope = {.started = Stamp(Now() - timing.seconds), .ended = Stamp(Now())};
-    if (!test_.adapter.empty()) ReadOutput(results);
-
-    const bool timed = test_.adapter.empty() && !test_.instructions;
-    std::vector<Metric>& metrics = results[0].metrics;
-    metrics = {
-        {.name = measured::kTime, .unit = "s", .samples = {timing.seconds}, .gated = timed},
-        {.name = measured::kCpuTime, .unit = "s", .samples = {timing.cpu_seconds}, .gated = false},
-        {.name = measured::kPeakMemory,
-         .unit = "B",
-         .samples = {timing.peak_bytes},
-         .gated = false}};
-    if (test_.instructions) {
-      metrics.push_back(MakeMetric(measured::kInstructions, "instructions", {CountInstructions()}));
-    }
-    ChooseGated(results[0]);
-    return results;
-  } catch (const Failure& failure) {
-    return {End(failure)};
-  }
+void CaseRunner::StartPinned(int cpu) {
+  SetUp();
+  ProcessSpec pinned = spec_;
+  pinned.cpus = {cpu};
+  pinned.watch_activity = true;
+  version_.stopwatch().Start(pinned);
 }
 
-Result CaseRunner::End(const Failure& failure) {
+Result CaseRunner::FinishPinned(const std::string& round) {
+  const Timing timing = version_.stopwatch().Finish(spec_);
+  cpu_bound_.Add(timing);
+  Result result = TimedResult(timing, round);
+  // Its wall time includes the other versions' work, and must not enter anybody's history.
+  std::erase_if(result.metrics,
+                [](const Metric& metric) { return metric.name == measured::kTime; });
+  result.metrics.front().gated = true;
+  return result;
+}
+
+Result CaseRunner::End(const Failure& failure, const std::string& round) {
   ended_ = true;
-  Result result = NewResult();
+  Result result = NewResult(round);
   result.status = failure.skip() ? Status::kSkip : Status::kFail;
   result.reason = failure.what();
   if (!failure.output().empty()) AttachText(result, "output", failure.output());

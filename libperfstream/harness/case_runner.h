@@ -4,38 +4,49 @@
 #include <string>
 #include <vector>
 
+#include "harness/cpu_bound.h"
 #include "harness/plan.h"
 #include "harness/prepared_version.h"
+#include "harness/reported_results.h"
 #include "model/result.h"
 
 namespace perfstream {
 
+// Whatever runs a command throws Failure, which the caller hands to End.
 class CaseRunner {
  public:
-  CaseRunner(PreparedVersion& version, const Case& subject, Role role);
+  CaseRunner(PreparedVersion& version, const Case& subject, Role role, MarkerAdditions& marker);
 
-  // The results of one more run, after preparing and warming up if it is the first.
-  std::vector<Result> Run();
+  // Prepares and warms up, once. With `watch`, the warm-ups show whether the command is CPU-bound.
+  void Prepare(bool watch);
+  // The results of one more run.
+  std::vector<Result> Run(const std::string& round);
+  // One more run on one CPU, to be judged by CPU time. Other versions may run between the two
+  // calls.
+  void StartPinned(int cpu);
+  Result FinishPinned(const std::string& round);
+
   // Gives up on the case, and returns the result that says why.
-  Result End(const Failure& failure);
+  Result End(const Failure& failure, const std::string& round);
 
   bool ended() const { return ended_; }
+  const CpuBoundCheck& cpu_bound() const { return cpu_bound_; }
+  const ReportedResults& reported() const { return reported_; }
 
  private:
-  void Prepare();
   void SetUp();
-  Timing Execute();
   double CountInstructions();
   std::string OutputFile() const;
-  void ReadOutput(std::vector<Result>& results);
-  void Adopt(Result result, const Result& own, std::vector<Result>& results) const;
-  Result NewResult();
-  void ChooseGated(Result& result) const;
+  std::string Adapt();
+  Result NewResult(const std::string& round);
+  Result TimedResult(const Timing& timing, const std::string& round);
 
   PreparedVersion& version_;
   const Case& case_;
   const Test& test_;
   Role role_;
+  ReportedResults reported_;
+  CpuBoundCheck cpu_bound_;
   ProcessSpec spec_;
   std::vector<std::string> cleaned_;  // before each run
   std::string run_prefix_;

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <optional>
 
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "process/interrupt.h"
 #include "process/scratch.h"
@@ -68,16 +70,21 @@ Invocation CheckoutScript() {
 )sh");
 }
 
-std::string CachedCheckout(const std::string& commit, const std::string& recipe,
+std::string CheckoutCache() { return UserDirectory("XDG_CACHE_HOME", ".cache") + "/checkouts"; }
+
+std::string CachedCheckout(const std::string& commit, const std::string& inputs,
+                           double stale_before,
                            const std::function<void(const std::string& top)>& build) {
-  const std::string cache = UserDirectory("XDG_CACHE_HOME", ".cache") + "/checkouts";
+  const std::string cache = CheckoutCache();
   MakeDirectories(cache);
-  std::string top = fmt::format("{}/{:.16}-{}", cache, commit, Hex(StableHash(recipe)));
+  std::string top = fmt::format("{}/{:.16}-{}", cache, commit, Hex(StableHash(inputs)));
   const std::string stamp = top + std::string(kStamp);
   const Lock lock(top + ".lock");
   while (!lock.TryToTake()) Sleep(0.1);
 
-  if (!FileExists(stamp) || !IsDirectory(top)) {
+  // The stamp holds the time of the build, and its own time is that of the last use.
+  std::optional<std::string> built = ReadFileIfAny(stamp);
+  if (!built || !IsDirectory(top) || ParseNumber(*built).value_or(0) < stale_before) {
     RemoveUnused(cache);
     RemoveTree(stamp);
     RemoveTree(top);
@@ -87,8 +94,9 @@ std::string CachedCheckout(const std::string& commit, const std::string& recipe,
       RemoveTree(top);
       throw;
     }
+    built = FormatExact(Now());
   }
-  WriteFile(stamp, commit + "\n");
+  WriteFile(stamp, *built);
   return top;
 }
 

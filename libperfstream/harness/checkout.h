@@ -11,9 +11,12 @@ namespace perfstream {
 // A script that checks out $COMMIT of the repository $SOURCE, which it only reads, at $TOP.
 Invocation CheckoutScript();
 
-// Returns the directory that `build` has filled, now or earlier with the same `recipe`. If it
-// throws, the directory is removed.
-std::string CachedCheckout(const std::string& commit, const std::string& recipe,
+std::string CheckoutCache();
+
+// Returns the directory that `build` has filled, now or earlier with the same `inputs`. A build
+// from before the time `stale_before` is done again. If `build` throws, the directory is removed.
+std::string CachedCheckout(const std::string& commit, const std::string& inputs,
+                           double stale_before,
                            const std::function<void(const std::string& top)>& build);
 
 }  // namespace perfstream

@@ -5,10 +5,13 @@
 #include <map>
 #include <set>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "harness/cpus.h"
+#include "harness/repeat.h"
 
 namespace perfstream {
 namespace {
@@ -74,6 +77,7 @@ void ChooseVersions(const PlanOptions& options, Plan& plan) {
   std::vector<std::string> names;
   for (Version& version : versions) {
     if (options.build) version.build = Invocation::OfScript(*options.build);
+    if (options.rebuild) version.stale_before = Now();
     names.push_back(version.name);
   }
   Selection selection;
@@ -94,6 +98,8 @@ void Override(const PlanOptions& options, Test& test) {
   if (test.cache == Cache::kWarm) test.warmups = std::max(test.warmups, 1);
   test.timeout = options.timeout.value_or(test.timeout);
   test.instructions = test.instructions || options.instructions;
+  test.steady = test.steady || options.steady;
+  if (options.pin) test.cpus = ParseCpus(*options.pin);
   if (options.setup) test.setup = Invocation::OfScript(*options.setup);
   if (options.adapter) test.adapter = Invocation::OfScript(*options.adapter);
 }
@@ -232,7 +238,7 @@ void KeepShard(const std::string& text, Plan& plan) {
 
 }  // namespace
 
-Plan MakePlan(const PlanOptions& options) {
+Plan MakePlan(const PlanOptions& options, Doubts& doubts) {
   const bool direct = !options.commands.empty();
   if (direct && !options.suite.empty()) throw Error("give a suite or --command, not both");
   if (!direct && options.suite.empty()) throw Error("give a suite or --command; see --help");
@@ -258,18 +264,8 @@ Plan MakePlan(const PlanOptions& options) {
   }
   if (!options.only.empty()) KeepOnly(options.only, plan);
   if (options.shard) KeepShard(*options.shard, plan);
+  if (options.again) KeepUnsureAndFailed(*options.again, plan, doubts);
   return plan;
-}
-
-std::string ReportedId(const Case& outer, std::string_view inner) {
-  ParsedTestId id = ParseTestId(inner);
-  const std::string& name = outer.test->name;
-  if (id.name == name) id.name += ".reported";
-  if (!id.name.starts_with(name + ".")) id.name = name + "." + id.name;
-  for (const Label& parameter : outer.parameters) {
-    if (std::ranges::count(id.parameters, parameter) == 0) id.parameters.push_back(parameter);
-  }
-  return TestId(id.name, id.parameters);
 }
 
 }  // namespace perfstream

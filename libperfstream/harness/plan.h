@@ -25,10 +25,14 @@ struct PlanOptions {
   std::vector<std::string> only_versions;
   std::vector<std::string> settings;  // NAME=V1,V2
   std::optional<std::string> shard;
+  std::optional<std::string> again;  // a checked stream
+  std::optional<std::string> pin;    // "0,2-3"
   std::optional<int> runs;
   std::optional<int> warmups;
   std::optional<double> timeout;
   bool instructions = false;
+  bool steady = false;
+  bool rebuild = false;
 };
 
 // A test with one value for each of its parameters.
@@ -44,14 +48,11 @@ struct Plan {
   Scope scope;
 };
 
-Plan MakePlan(const PlanOptions& options);
+Plan MakePlan(const PlanOptions& options, Doubts& doubts);
 
 // The id of the case that a result of the harness came from.
 inline const std::string& CaseIdOf(const Result& result) {
   return result.origin.empty() ? result.test : result.origin;
 }
-
-// The id of a result that the case's adapter calls `inner`.
-std::string ReportedId(const Case& outer, std::string_view inner);
 
 }  // namespace perfstream

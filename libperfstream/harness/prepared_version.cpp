@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "ci/code_labels.h"
+#include "harness/build_inputs.h"
 #include "harness/checkout.h"
 #include "process/program.h"
 
@@ -18,16 +19,6 @@ std::vector<Label> DirectoryLabels(const Repository& git) {
   std::vector<Label> labels = CommitLabels(git, "HEAD");
   if (git.HasChanges()) labels.push_back({std::string(label::kDirty), "true"});
   return labels;
-}
-
-// All that a build may depend on, beside its commit.
-std::string RecipeOf(const Version& version, const Suite& suite) {
-  std::string recipe = version.build.script;
-  for (const std::string& word : version.build.words) recipe += '\0' + word;
-  for (const auto& [name, value] : version.env) {
-    recipe += '\0' + name + '=' + value;
-  }
-  return recipe.find("SUITE_DIR") == std::string::npos ? recipe : recipe + '\0' + suite.directory;
 }
 
 }  // namespace
@@ -58,7 +49,8 @@ void PreparedVersion::Start(Progress& progress) {
     launcher =
         container_->Launcher(scratch(), {suite_.directory, directory_}, config_.engine_options);
   } else if (!commit_.empty()) {
-    directory_ = CachedCheckout(commit_, RecipeOf(config_, suite_), [&](const std::string& top) {
+    const std::string inputs = BuildInputs(config_, suite_, directory_, commit_);
+    directory_ = CachedCheckout(commit_, inputs, config_.stale_before, [&](const std::string& top) {
       RunOnHost({.what = "the checkout",
                  .invocation = CheckoutScript(),
                  .variables = {{"SOURCE", directory_}, {"TOP", top}, {"COMMIT", commit_}}});
@@ -108,7 +100,8 @@ void PreparedVersion::RunOnHost(ProcessSpec spec) {
 
 void PreparedVersion::FindImage(Progress& progress) {
   container_ = std::make_unique<Container>(config_.engine);
-  if (!container_->Find(config_.image)) {
+  const bool rebuild = config_.stale_before > 0 && !config_.build.empty();
+  if (rebuild || !container_->Find(config_.image)) {
     Build(progress);
     if (config_.build.empty()) {
       progress.Log("pulling " + config_.image);

@@ -31,34 +31,49 @@ std::string Title(const std::string& test, const PreparedVersion& version) {
   return version.config().name.empty() ? test : test + " on " + version.config().name;
 }
 
+std::vector<PreparedVersion*> Pointers(std::deque<PreparedVersion>& versions) {
+  std::vector<PreparedVersion*> pointers;
+  pointers.reserve(versions.size());
+  for (PreparedVersion& version : versions) pointers.push_back(&version);
+  return pointers;
+}
+
 class PlanRunner {
  public:
-  PlanRunner(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress)
-      : plan_(plan), options_(options), out_(out), progress_(progress) {
+  PlanRunner(const Plan& plan, const RunOptions& options, std::deque<PreparedVersion>& versions,
+             ResultWriter& out, Progress& progress)
+      : plan_(plan),
+        options_(options),
+        versions_(versions),
+        out_(out),
+        progress_(progress),
+        runner_(Pointers(versions), plan.cases,
+                {.keep_results = options.until_decided,
+                 .take_result = [this](const Result& result,
+                                       const PreparedVersion& version) { Take(result, version); },
+                 .before_run =
+                     [this](size_t index, const PreparedVersion& version) {
+                       if (progress_.Due()) progress_.Show(Status(index, version));
+                       ++runs_;
+                     }}) {
     for (const Case& subject : plan.cases) {
       const int usual = subject.test->instructions ? kRunsOfCounts : kRuns;
       // A suite's count is for a fixed number of runs, and reaching a verdict may take more.
       const int most = options.until_decided ? options.most_runs.value_or(kRunsUntilDecided)
                                              : subject.test->runs.value_or(usual);
-      states_.push_back({.rounds_left = most});
+      states_.push_back({.most_rounds = most, .rounds_left = most});
       rounds_ = std::max(rounds_, most);
     }
   }
 
-  void Run(std::deque<PreparedVersion>& versions) {
-    std::vector<PreparedVersion*> pointers;
-    pointers.reserve(versions.size());
-    for (PreparedVersion& version : versions) pointers.push_back(&version);
-    RoundRunner runner(
-        pointers, plan_.cases, options_.until_decided,
-        [&](const Result& result, const PreparedVersion& version) { Take(result, version); });
-    for (size_t i = 0; i < versions.size(); ++i) Start(versions[i], i, runner);
+  void Run() {
+    for (size_t i = 0; i < versions_.size(); ++i) Start(i);
 
     const double start = MonotonicNow();
     deadline_ =
         start + options_.budget.value_or(options_.until_decided ? kBudgetUntilDecided : kForever);
-    for (round_ = 1; Open() > 0 && RunRound(runner); ++round_) {
-      if (options_.until_decided) CloseDecided(runner);
+    for (round_ = 1; Open() > 0 && RunRound(); ++round_) {
+      if (options_.until_decided) CloseDecided();
     }
     const size_t open = Open() + exhausted_;
     if (open > 0) {
@@ -69,25 +84,35 @@ class PlanRunner {
     progress_.Log(fmt::format("{} in {}", Count(runs_, "run"), Duration(MonotonicNow() - start)));
   }
 
-  // Last, because some tools remember only a test's last result.
-  void WriteFailures() {
+  // Writes what was held back, after an interrupt too.
+  void Finish(const Labels& machine, Doubts& doubts) {
     progress_.Clear();
+    const MarkerAdditions& additions = runner_.Finish();
+    // Last, because some tools remember only a test's last result.
     for (const Result& failure : failures_) out_.Write(failure);
+    for (const Doubt& doubt : additions.doubts.all()) doubts.Add(doubt);
+    if (additions.excluded_tests.empty()) return;
+    Scope scope = plan_.scope;
+    scope.selections.push_back(
+        {.excluded_tests = {additions.excluded_tests.begin(), additions.excluded_tests.end()}});
+    out_.SetScope(scope, machine);
   }
 
  private:
   struct State {
+    int most_rounds = 0;
     int rounds_left = 0;
     double seconds = 0;  // of the last round, without warm-ups
   };
 
-  void Start(PreparedVersion& version, size_t index, RoundRunner& runner) {
+  void Start(size_t index) {
     try {
-      version.Start(progress_);
+      versions_[index].Start(progress_);
     } catch (const Failure& failure) {
-      progress_.Log(Title("every test", version) + ": " + failure.what(), failure.output());
+      progress_.Log(Title("every test", versions_[index]) + ": " + failure.what(),
+                    failure.output());
       quiet_ = true;
-      runner.FailVersion(index, failure);
+      runner_.FailVersion(index, failure);
       quiet_ = false;
     }
   }
@@ -97,26 +122,25 @@ class PlanRunner {
   }
 
   // False if the time is up. Every test gets its first run, however late.
-  bool RunRound(RoundRunner& runner) {
+  bool RunRound() {
     for (size_t i = 0; i < states_.size(); ++i) {
       State& state = states_[i];
       if (state.rounds_left == 0) continue;
       const double start = MonotonicNow();
       if (round_ > 1 && start + state.seconds > deadline_) return false;
-      runner.RunRound(i, [&](const PreparedVersion& version) {
-        if (progress_.Due()) progress_.Show(Status(i, version));
-        ++runs_;
-      });
+      runner_.RunRound(i);
       state.seconds =
           (MonotonicNow() - start) / (round_ == 1 ? 1 + plan_.cases[i].test->warmups : 1);
-      state.rounds_left = runner.CanRun(i) ? state.rounds_left - 1 : 0;
+      state.rounds_left = runner_.CanRun(i) ? state.most_rounds - runner_.rounds(i) : 0;
     }
     return true;
   }
 
-  void CloseDecided(const RoundRunner& runner) {
+  void CloseDecided() {
+    // A test that started again by wall time goes on beyond the planned rounds.
+    const Looks looks = {std::min(round_, rounds_), rounds_};
     const Checked checked =
-        CheckAgainst(runner.Merged(), {}, {.policy = options_.policy, .looks = {round_, rounds_}});
+        CheckAgainst(runner_.Merged(), {}, {.policy = options_.policy, .looks = looks});
     std::set<std::string_view> undecided;
     for (const Weighed& metric : checked.weighed) {
       if (metric.gated && !metric.evidence.settled) {
@@ -127,7 +151,7 @@ class PlanRunner {
     for (size_t i = 0; i < states_.size(); ++i) {
       if (!undecided.contains(plan_.cases[i].id)) {
         states_[i].rounds_left = 0;
-      } else if (states_[i].rounds_left == 0 && round_ >= rounds_) {
+      } else if (runner_.rounds(i) == rounds_) {
         ++exhausted_;
       }
     }
@@ -154,7 +178,7 @@ class PlanRunner {
   std::string Status(size_t index, const PreparedVersion& version) const {
     const std::string rounds = options_.until_decided ? fmt::format(", {} undecided", Open())
                                                       : fmt::format(" of {}", rounds_);
-    return fmt::format("round {}{}{}: {}", round_, rounds, Estimate(),
+    return fmt::format("round {}{}{}: {}", runner_.rounds(index), rounds, Estimate(),
                        Title(plan_.cases[index].id, version));
   }
 
@@ -174,8 +198,10 @@ class PlanRunner {
 
   const Plan& plan_;
   const RunOptions& options_;
+  std::deque<PreparedVersion>& versions_;
   ResultWriter& out_;
   Progress& progress_;
+  RoundRunner runner_;
   std::vector<State> states_;
   std::vector<Result> failures_;
   std::set<std::string> failed_;
@@ -202,14 +228,14 @@ void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Pro
   for (const Version& version : plan.suite.versions)
     versions.emplace_back(plan.suite, version, machine, doubts);
 
-  PlanRunner run(plan, options, out, progress);
+  PlanRunner run(plan, options, versions, out, progress);
   try {
-    run.Run(versions);
+    run.Run();
   } catch (const std::runtime_error&) {
-    run.WriteFailures();
+    run.Finish(machine, doubts);
     throw;
   }
-  run.WriteFailures();
+  run.Finish(machine, doubts);
 }
 
 std::string NewStreamFile() {

@@ -36,11 +36,13 @@ std::string Encode(const ProcessSpec& spec) {
   for (const std::string& word : spec.invocation.ExpandedWords(spec.variables)) add(word);
   for (const auto& [name, value] : spec.variables) add(name + "=" + value);
 
-  const Request request = {.seconds = spec.seconds,
-                           .bytes = static_cast<uint32_t>(bytes.size() - sizeof(Request)),
-                           .words = static_cast<uint32_t>(spec.invocation.words.size()),
-                           .leftovers = spec.leftovers,
-                           .keep_output = spec.output != spec.errors};
+  Request request = {.seconds = spec.seconds,
+                     .bytes = static_cast<uint32_t>(bytes.size() - sizeof(Request)),
+                     .words = static_cast<uint32_t>(spec.invocation.words.size()),
+                     .leftovers = spec.leftovers,
+                     .keep_output = spec.output != spec.errors,
+                     .watch_activity = spec.watch_activity};
+  for (const int cpu : spec.cpus) CPU_SET(cpu, &request.cpus);
   std::memcpy(bytes.data(), &request, sizeof request);
   return bytes;
 }
@@ -55,6 +57,9 @@ void Check(const ProcessSpec& spec, const Reply& reply) {
       throw Failure(fmt::format("{} cannot run {} in {}: {}", spec.what,
                                 spec.invocation.Arguments(spec.variables)[0], spec.directory,
                                 std::strerror(reply.code)));
+    case Reply::kNotPinned:
+      throw Failure(
+          fmt::format("{} cannot be pinned to its CPUs: {}", spec.what, std::strerror(reply.code)));
     case Reply::kTimedOut:
       throw Failure(fmt::format("{} timed out after {} s", spec.what, FormatExact(spec.seconds)),
                     log);
@@ -119,16 +124,25 @@ void Stopwatch::Receive(void* reply, size_t bytes, double seconds) {
 }
 
 Timing Stopwatch::Time(const ProcessSpec& spec) {
+  Start(spec);
+  return Finish(spec);
+}
+
+void Stopwatch::Start(const ProcessSpec& spec) const {
   const std::string request = Encode(spec);
   for (size_t done = 0; done < request.size();) {
     const ssize_t sent = write(requests_, request.data() + done, request.size() - done);
     if (sent < 0) break;  // Receive says why.
     done += sent;
   }
+}
+
+Timing Stopwatch::Finish(const ProcessSpec& spec) {
   Reply reply = {};
   Receive(&reply, sizeof reply, spec.seconds + kStartSeconds);
   Check(spec, reply);
-  return {reply.seconds, reply.cpu_seconds, reply.peak_bytes};
+  return {reply.seconds,         reply.cpu_seconds,      reply.peak_bytes,
+          reply.waiting_seconds, reply.parallel_seconds, reply.waits};
 }
 
 }  // namespace perfstream

@@ -2,6 +2,7 @@
 // program of its own.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,11 @@ struct Timing {
   double seconds = 0;
   double cpu_seconds = 0;
   double peak_bytes = 0;
+  // Only with `watch_activity`: the time in which none of the command's threads could run, and the
+  // CPU time that they could have spent side by side.
+  double waiting_seconds = 0;
+  double parallel_seconds = 0;
+  int64_t waits = 0;  // how often a thread gave up its CPU of its own accord
 };
 
 // One command, with all that its process needs.
@@ -31,6 +37,8 @@ struct ProcessSpec {
   double seconds = kForever;
   int worst_status = 0;  // that is no failure
   stopwatch::Leftovers leftovers = stopwatch::Leftovers::kEnd;
+  std::vector<int> cpus;  // to pin it to
+  bool watch_activity = false;
 };
 
 class Stopwatch {
@@ -45,6 +53,9 @@ class Stopwatch {
 
   // Throws Failure unless the command succeeds. Status 77 skips, as in Automake.
   Timing Time(const ProcessSpec& spec);
+  // The same in two halves, so that several stopwatches can run at once.
+  void Start(const ProcessSpec& spec) const;
+  Timing Finish(const ProcessSpec& spec);
 
  private:
   void Receive(void* reply, size_t bytes, double seconds);

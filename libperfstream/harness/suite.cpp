@@ -14,8 +14,9 @@ namespace {
 using Names = std::vector<std::string>;
 
 // At the top of the file, these give defaults.
-const Names kTestKeys = {"parameters", "prepare", "setup", "adapter", "output",  "start_in",
-                         "cache",      "gate",    "runs",  "warmups", "timeout", "instructions"};
+const Names kTestKeys = {"parameters", "prepare",      "setup", "adapter", "output",
+                         "start_in",   "cache",        "gate",  "runs",    "warmups",
+                         "timeout",    "instructions", "steady"};
 const Names kVersionKeys = {"build", "path", "engine", "engine_options"};
 
 Names Plus(Names first, const Names& second) {
@@ -79,6 +80,7 @@ Test ReadTestKeys(const TomlTable& table, Test test) {
   test.timeout = table.Number("timeout").value_or(test.timeout);
   if (test.timeout <= 0) throw table.ErrorAt("timeout", "'timeout' must be more than 0 seconds");
   test.instructions = table.Boolean("instructions").value_or(test.instructions);
+  test.steady = table.Boolean("steady").value_or(test.steady);
   return test;
 }
 
@@ -103,6 +105,7 @@ Test ReadTest(const TomlTable& table, const Test& defaults) {
   Read(table, "name", test.name);
   Read(table, "command", test.command);
   test.env = ReadEnv(table);
+  test.gate_is_inherited = !table.Has("gate");
   if (test.name.empty()) throw table.ErrorAt("name", "a test needs a 'name'");
   if (test.command.empty()) throw table.ErrorAt("command", "a test needs a 'command'");
   if (table.Has("output") && test.adapter.empty()) {
@@ -151,6 +154,12 @@ void CheckUnique(const TomlTable& table, const std::string& name, std::set<std::
 
 }  // namespace
 
+bool Test::Gates(const std::string& metric) const {
+  if (gate) return AnyGlobMatches(*gate, metric);
+  return instructions ? metric == measured::kInstructions
+                      : adapter.empty() && metric == measured::kTime;
+}
+
 std::string ParameterProblem(const Parameter& parameter) {
   const std::string name = Quote(parameter.name);
   if (!IsVariableName(parameter.name)) {
@@ -169,6 +178,7 @@ Suite Suite::Load(const std::string& path) {
   const TomlTable file = TomlTable::Load(path);
   file.AllowOnly(Plus({"name", "env", "version", "test"}, Plus(kTestKeys, kVersionKeys)));
   Suite suite = {.name = ValidUtf8(FileStem(path)),
+                 .file = AbsolutePath(path),
                  .directory = AbsolutePath(DirectoryOf(path)),
                  .env = ReadEnv(file),
                  .defaults = ReadVersionKeys(file, {})};

@@ -26,6 +26,7 @@ struct Version {
   std::string engine;
   std::vector<std::string> engine_options;
   Invocation build;
+  double stale_before = 0;  // A build from before this time is done again.
   std::vector<std::string> path;
   std::vector<Label> env;
   Invocation command;  // replaces the test's, where commands are compared
@@ -50,14 +51,21 @@ struct Test {
   std::string start_in = "$RUN_DIR";
   Cache cache = Cache::kUsers;
   std::optional<std::vector<std::string>> gate;
+  bool gate_is_inherited = false;  // from the top of the suite
   std::optional<int> runs;
   int warmups = 1;
   double timeout = 600;
   bool instructions = false;
+  bool steady = false;
+  std::vector<int> cpus;  // that the command is pinned to, if any
+
+  // Of the metrics that the harness measures itself.
+  bool Gates(const std::string& metric) const;
 };
 
 struct Suite {
   std::string name;
+  std::string file;       // absolute; empty for commands that were given directly
   std::string directory;  // absolute
   std::vector<Label> env;
   Version defaults;

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/cpu_bound.h"
 #include "process/scratch.h"
 
 namespace perfstream {
@@ -54,6 +55,36 @@ TEST_F(MachineTest, LayersOfVirtualisationAreNamed) {
   Write("/proc/cpuinfo", "flags : fpu hypervisor");
   Write("/sys/class/dmi/id/sys_vendor", "QEMU");
   EXPECT_EQ(Virtualisation(root_.path()), "a container in a virtual machine (QEMU)");
+}
+
+std::string ObjectionTo(std::initializer_list<Timing> runs) {
+  CpuBoundCheck check;
+  for (const Timing& run : runs) check.Add(run);
+  return check.Objection();
+}
+
+TEST(CpuBoundCheck, SeesOneMoreWaitInEveryRun) {
+  const auto with = [](std::initializer_list<int64_t> counts) {
+    CpuBoundCheck check;
+    for (const int64_t count : counts) check.Add({.waits = count});
+    return check;
+  };
+  EXPECT_TRUE(with({2, 2, 2, 3, 2}).WaitsMoreOftenThan(with({1, 1, 9, 1, 1})));
+  EXPECT_FALSE(with({2, 2, 1, 3, 2}).WaitsMoreOftenThan(with({1, 1, 1, 1, 1})));
+  EXPECT_FALSE(with({2, 2}).WaitsMoreOftenThan(with({1, 1})));
+}
+
+TEST(CpuBoundCheck, AllowsTwoPercentAndOneBadRun) {
+  const auto waiting = [](double seconds) {
+    return Timing{.cpu_seconds = 1, .waiting_seconds = seconds};
+  };
+  EXPECT_EQ(ObjectionTo({waiting(0.019), waiting(0.019)}), "");
+  EXPECT_EQ(ObjectionTo({waiting(0.021), waiting(0.021)}), "it sleeps or waits");
+  EXPECT_EQ(ObjectionTo({waiting(5), waiting(0), waiting(0)}), "");
+  EXPECT_EQ(ObjectionTo({waiting(5), waiting(0), waiting(0.05)}), "it sleeps or waits");
+  EXPECT_NE(ObjectionTo({waiting(0)}), "");
+  const Timing threads = {.cpu_seconds = 1, .parallel_seconds = 0.5};
+  EXPECT_EQ(ObjectionTo({threads, threads}), "it uses several cores");
 }
 
 }  // namespace

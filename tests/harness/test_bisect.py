@@ -50,6 +50,14 @@ def test_the_step_is_found(costs, cause):
     assert ("skipping" in done.err) == ("broken" in costs)
 
 
+def test_a_steady_search_finds_more_work_by_cpu_time():
+    loop = "i=0; while [ $i -lt {} ]; do i=$((i + 1)); done"
+    commits = [commit(f"change {at}", **{"work.sh": loop.format(steps)})
+               for at, steps in enumerate([20000, 20000, 40000])]
+    done = sh(f"perfstream-bisect --steady --runs 8 --command 'sh work.sh' {commits[0]} HEAD")
+    assert done.out.startswith(f"The cause is {commits[2]}") and "cpu_time" in done.out
+
+
 def test_broken_commits_that_hide_the_cause_are_listed():
     commits = history(100, 100, "broken", 130, 130)
     shown = bisect(commits[0], commits[-1], status=1).out

@@ -9,6 +9,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -27,6 +28,7 @@
 #include <string>
 #include <vector>
 
+#include "activity.h"
 #include "protocol.h"
 
 namespace perfstream::stopwatch {
@@ -34,6 +36,9 @@ namespace {
 
 constexpr double kGraceSeconds = 5;
 constexpr double kOutputCheckSeconds = 0.25;
+// Activity is sampled every millisecond at first, and then after each such share of the time so
+// far.
+constexpr double kSampleShare = 0.002;
 constexpr off_t kLogBytes = off_t{16} << 20;
 
 int signals = -1;
@@ -226,20 +231,39 @@ class RequestedCommand {
   }
 
   Reply Time(const char* program, const char* const* words) {
+    // The child inherits its CPUs, since moving itself there would count as time and as a wait.
+    cpu_set_t usual;
+    const bool pinned = CPU_COUNT(&request_.cpus) > 0;
+    if (pinned && (sched_getaffinity(0, sizeof usual, &usual) != 0 ||
+                   sched_setaffinity(0, sizeof request_.cpus, &request_.cpus) != 0)) {
+      return {.outcome = Reply::kNotPinned, .code = errno};
+    }
     const double start = Now();
     pid_ = Start(program, words);
+    if (pinned) sched_setaffinity(0, sizeof usual, &usual);
     if (start_error_ != 0) return {.outcome = Reply::kNotStarted, .code = start_error_};
-    while (true) {
-      const double left = start + request_.seconds - Now();
+    Activity activity;
+    for (double seconds = 0;;) {
+      double pause = std::min(start + request_.seconds - Now(), kOutputCheckSeconds);
+      if (request_.watch_activity != 0) pause = std::min(pause, kSampleShare * seconds);
       // The harness sends nothing while it waits, so this is the end of its input.
-      if (Await(std::clamp(left, 0.0, kOutputCheckSeconds))) Quit();
-      const double seconds = Now() - start;
+      if (Await(std::max(pause, 0.0))) Quit();
+      seconds = Now() - start;
       int status = 0;
       rusage usage = {};
       if (wait4(pid_, &status, WNOHANG, &usage) == pid_) {
-        return {Reply::kEnded, status, seconds, Seconds(usage.ru_utime) + Seconds(usage.ru_stime),
-                1024.0 * static_cast<double>(usage.ru_maxrss)};
+        const double cpu = Seconds(usage.ru_utime) + Seconds(usage.ru_stime);
+        // The work of a child that nobody waited for is not in `cpu`, so it is as good as waiting.
+        return {Reply::kEnded,
+                status,
+                seconds,
+                cpu,
+                1024.0 * static_cast<double>(usage.ru_maxrss),
+                activity.waiting() + std::max(activity.cpu() - cpu, 0.0),
+                std::max(activity.parallel(), cpu - seconds),
+                usage.ru_nvcsw};
       }
+      if (request_.watch_activity != 0) activity.Sample(pid_, seconds);
       if (seconds >= request_.seconds) return {.outcome = Reply::kTimedOut};
       if (!OutputFits()) return {.outcome = Reply::kTooMuchOutput};
     }

@@ -1,6 +1,8 @@
 // What the harness and the stopwatch say to each other. Both come from one build.
 #pragma once
 
+#include <sched.h>
+
 #include <cstdint>
 
 namespace perfstream::stopwatch {
@@ -19,6 +21,8 @@ struct Request {
   uint32_t words;
   Leftovers leftovers;
   uint32_t keep_output;  // all of it, and not just its end
+  uint32_t watch_activity;
+  cpu_set_t cpus;  // empty for any
 };
 
 enum Field { kDirectory, kInput, kOutput, kErrors, kPathBefore, kPathAfter, kScript, kFields };
@@ -27,11 +31,14 @@ constexpr int64_t kMaxOutputBytes = int64_t{1} << 30;
 
 // An empty one greets the harness.
 struct Reply {
-  enum : int32_t { kEnded, kNotStarted, kTimedOut, kTooMuchOutput } outcome;
+  enum : int32_t { kEnded, kNotStarted, kNotPinned, kTimedOut, kTooMuchOutput } outcome;
   int32_t code;  // from wait, or an errno
   double seconds;
   double cpu_seconds;
   double peak_bytes;
+  double waiting_seconds;  // These two only with `watch_activity`.
+  double parallel_seconds;
+  int64_t waits;
 };
 
 }  // namespace perfstream::stopwatch
