@@ -50,7 +50,10 @@ int main(int argc, char** argv) {
                  "the verdict on a missing test (default fail)");
   command.Flag("allow-no-baseline", options.allow_no_baseline,
                "pass even if nothing could be compared");
+  command.Flag("allow-absent-shards", options.allow_absent_shards,
+               "do not warn of shards that the input lacks");
   command.AddStatusOptions();
+  command.AddUnsureStatusOption();
 
   return command.RunFilter([&](ResultReader& in, ResultWriter& out) {
     if (!files.empty() && !(store.db.empty() && store.against.empty())) {

@@ -124,7 +124,8 @@ int Command::StatusOf(const Outcome& outcome) const {
   if (outcome.broken) return kExitError;
   if (outcome.failed) return exit_zero_ ? kExitFine : kExitFailed;
   if (outcome.unsure && unsure_status_) return *unsure_status_;
-  return outcome.warned ? warn_status_ : kExitFine;
+  const bool doubted = std::ranges::any_of(doubts_.all(), &Doubt::is_warning);
+  return outcome.warned || doubted ? warn_status_ : kExitFine;
 }
 
 int Command::Run(const std::function<int()>& body) {

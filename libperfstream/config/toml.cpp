@@ -183,6 +183,10 @@ std::vector<TomlTable> TomlTable::Tables(std::string_view key) const {
   return tables;
 }
 
+std::string TomlTable::Where() const {
+  return fmt::format("{}:{}", node_->file, node_->table->source().begin.line);
+}
+
 Error TomlTable::ErrorAt(std::string_view key, std::string_view message) const {
   const toml::node* node = node_->table->get(key);
   return Error("{}:{}: {}", node_->file, (node ? node : node_->table)->source().begin.line,

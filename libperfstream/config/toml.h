@@ -45,6 +45,7 @@ class TomlTable {
   std::optional<TomlTable> Table(std::string_view key) const;
   std::vector<TomlTable> Tables(std::string_view key) const;  // [[key]]
 
+  std::string Where() const;  // "FILE:LINE" of the table
   // At the key's line, or the table's if the key is absent.
   Error ErrorAt(std::string_view key, std::string_view message) const;
 

@@ -20,6 +20,7 @@ namespace perfstream {
 struct CheckOptions {
   Policy policy;
   bool allow_no_baseline = false;
+  bool allow_absent_shards = false;
   // The policy as it stood at a commit, where that can be found. What it accepted then is spent.
   std::function<const Policy*(std::string_view commit)> policy_at;
   Looks looks;  // for a caller that checks again after each round

@@ -1,23 +1,38 @@
 // One metric of one result on its way to a verdict.
+//
+// The steps are separate because the statistics weigh a whole suite at once: the constructor
+// gathers the numbers, Check weighs them together with the other metrics', and the Judge functions
+// and Conclude then turn the evidence into a grade and a sentence.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "gate/check.h"
-#include "stats/evidence.h"
 
 namespace perfstream {
 
 class MetricCheck {
  public:
-  MetricCheck(const Result& result, Metric& metric, Baseline baseline, const CheckOptions& options,
-              Doubts& doubts);
+  // `name` is the metric's own, or one such as "time:p99" for a further statistic of it.
+  MetricCheck(const Result& result, const Metric& metric, std::string name, Limits limits,
+              const CheckOptions& options);
+
+  // Without a baseline too. `own_runs_count` is set where the stream holds its own baseline.
+  void Prepare(Baseline baseline, bool own_runs_count, Doubts& doubts);
 
   const Result& result() const { return result_; }
   const Metric& metric() const { return metric_; }
+  const Limits& limits() const { return limits_; }
+  const Verdict& verdict() const { return verdict_; }
+  MetricId id() const { return {result_.test, name_, result_.labels, result_.former_test}; }
+  bool is_main() const { return name_ == metric_.name; }
   bool gated() const { return gated_; }
-  // Whether it is gated and has a baseline or a budget.
-  bool compared() const { return gated_ && (baseline_.result || limits_.min || limits_.max); }
+  size_t runs() const { return runs_; }
+  // Whether the gate had anything to hold it to: a baseline or a budget.
+  bool compared() const {
+    return (gated_ && baseline_.result) || HasBudget(limits_.min) || HasBudget(limits_.max);
+  }
 
   // What is to be weighed together with the rest of the suite: the change from the baseline, which
   // the caller may move from, and that of the recent level from the distant one.
@@ -26,30 +41,40 @@ class MetricCheck {
 
   void JudgeChange(const Evidence& evidence);
   void JudgeCreep(const Evidence& evidence);
-  // Applies the budget, and gives the metric its verdict.
+  // Some of the runs lack it. `why` says which.
+  void MarkIncomplete(const std::string& why);
+  // Applies the budget, and what was wrong with the measurement.
   void Conclude();
 
  private:
-  void Prepare(std::vector<double> values, Doubts& doubts);
-  void Invalidate(std::string reason, std::string remedy);
-  void ApplyAccepts(double worsening);
-  bool IsSpent(const Policy::Accept& accept) const;
-  void ApplyBudget(const std::optional<Quantity>& budget, bool is_max);
+  bool HasBudget(const std::optional<Budget>& budget) const {
+    return budget && (gated_ || budget->names_metric);
+  }
+  // Takes out the runs that are not finite or not possible, and notes the first of them.
+  void DropBrokenRuns(Runs& runs, std::optional<double> usual, double resolution);
+  void PrepareComparison(Runs before, Runs runs, double factor, double resolution);
+  void NoteRedefinition();
+  // Raises the grade. The finding follows unless a worse one stands already.
+  void Raise(Grade grade, Finding finding, const std::string& reason,
+             const std::string& remedy = "");
+  void ApplyBudget(const std::optional<Budget>& budget, bool is_max);
   std::string Entry(std::string_view kind) const;
-  std::string RemedyForDrop() const;
-  MetricId id() const { return {result_.test, metric_.name, result_.labels, result_.former_test}; }
   double Worse(double percent) const {
     return metric_.better == Better::kHigher ? -percent : percent;
   }
 
   const Result& result_;
-  Metric& metric_;
+  const Metric& metric_;
+  std::string name_;
   const CheckOptions& options_;
   Limits limits_;
   bool gated_;
+  size_t runs_ = 0;
   Baseline baseline_;
   std::optional<Comparison> change_;
   std::unique_ptr<Comparison> creep_;
+  std::string broken_;  // why the measurement cannot be trusted, or empty
+  std::string broken_remedy_;
   Verdict verdict_;
 };
 

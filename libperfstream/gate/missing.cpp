@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/selection.h"
 #include "policy/writing.h"
 
 namespace perfstream {
@@ -15,36 +14,45 @@ namespace {
 
 class MissingFinder {
  public:
-  MissingFinder(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
-                bool by_version)
+  MissingFinder(std::vector<Result>& run, const BaselineSource& baselines, const RunScopes& scopes,
+                const Policy& policy, bool by_version)
       : run_(run),
         baselines_(baselines),
+        scopes_(scopes),
         policy_(policy),
         machines_(policy.machine),
         by_version_(by_version) {
     for (size_t i = 0; i < run.size(); ++i) {
       const Result& result = run[i];
-      if (result.scope) scoped_markers_.push_back(i);
       if (!result.IsTest() || (by_version && result.role == Role::kBaseline)) continue;
       const std::string machine(machines_.Of(result.labels).bytes());
-      places_[machine].try_emplace(VersionOf(result), result.labels);
-      configurations_.emplace(result.labels.Configuration().bytes());
+      versions_[machine].try_emplace({VersionOf(result), policy.repository.Of(result.labels)},
+                                     result.labels);
       Index(i);
     }
   }
 
+  // A configuration is present if the run repeats one of its tests in it. An unrelated test that
+  // happens to have the same labels, such as a unit test with none, does not count.
+  void NoteConfiguration(const Result& baseline) {
+    for (const auto& [version, example] : VersionsOn(baseline)) {
+      if (AnswersFor(baseline.test, baseline.labels, version.first, true).first)
+        configurations_.emplace(baseline.labels.Configuration().bytes());
+    }
+  }
+
   void Expect(const Result& baseline) {
-    const auto present = places_.find(std::string(machines_.Of(baseline.labels).bytes()));
-    if (present == places_.end()) return;
     // Where the run has the baseline's very configuration, LLVM 19 say, LLVM 20 is no answer.
     const bool exact =
         !by_version_ && configurations_.contains(baseline.labels.Configuration().bytes());
-    for (const auto& [version, example] : present->second) {
+    for (const auto& [key, example] : VersionsOn(baseline)) {
+      const std::string& version = key.first;
       if (!baselines_.Serves(baseline.labels, example)) continue;
-      const Answers& any = AnswersFor(baseline, version, false);
+      const Answers& any = AnswersFor(baseline.test, baseline.labels, version, false);
       // A failure may come before its producer has learnt all of its labels.
       if (any.failed) continue;
-      const Answers& answers = exact ? AnswersFor(baseline, version, true) : any;
+      const Answers& answers =
+          exact ? AnswersFor(baseline.test, baseline.labels, version, true) : any;
       for (const Metric& metric : baseline.metrics) {
         if (!answers.metrics.contains(metric.name))
           Report({&baseline, &metric}, version, example, answers.first);
@@ -60,11 +68,17 @@ class MissingFinder {
     bool failed = false;
   };
 
-  // In the configuration of `subject`, or in any.
-  Answers& AnswersFor(const Result& subject, const std::string& version, bool in_configuration) {
-    std::string key =
-        (subject.test + '\0' + version + '\0').append(machines_.Of(subject.labels).bytes());
-    if (in_configuration) key.append(1, '\0').append(subject.labels.Configuration().bytes());
+  // By version and project, the labels of one result.
+  using Versions = std::map<std::pair<std::string, std::string>, Labels>;
+  const Versions& VersionsOn(const Result& baseline) {
+    return versions_[std::string(machines_.Of(baseline.labels).bytes())];
+  }
+
+  // In the configuration of `labels`, or in any.
+  Answers& AnswersFor(const std::string& test, const Labels& labels, const std::string& version,
+                      bool in_configuration) {
+    std::string key = (test + '\0' + version + '\0').append(machines_.Of(labels).bytes());
+    if (in_configuration) key.append(1, '\0').append(labels.Configuration().bytes());
     return answers_[key];
   }
 
@@ -72,7 +86,8 @@ class MissingFinder {
   void Index(size_t place, size_t first_metric = 0) {
     const Result& result = run_[place];
     for (const bool in_configuration : {false, true}) {
-      Answers& answers = AnswersFor(result, VersionOf(result), in_configuration);
+      Answers& answers =
+          AnswersFor(result.test, result.labels, VersionOf(result), in_configuration);
       answers.first = answers.first.value_or(place);
       answers.failed = answers.failed || result.MeasurementFailed();
       for (const Metric& metric : std::span(result.metrics).subspan(first_metric))
@@ -102,7 +117,7 @@ class MissingFinder {
     const Limits limits = policy_.LimitsFor(expected.test, metric.name, expected.labels);
     if (!limits.Gates(metric.better, metric.gated) ||
         !policy_.removed.For({expected.test, metric.name, expected.labels}).empty() ||
-        !InScope(expected, metric.name)) {
+        !scopes_.Cover(expected, metric.name)) {
       return;
     }
     if (!place) {
@@ -115,23 +130,6 @@ class MissingFinder {
                              .better = metric.better,
                              .verdict = VerdictOn(owner, lacking, limits)});
     Index(*place, owner.metrics.size() - 1);
-  }
-
-  bool InScope(const Result& expected, std::string_view metric) {
-    const auto covers = [&](size_t i) {
-      const Scope& scope = *run_[i].scope;
-      const Labels& machine = machines_.Of(run_[i].labels);
-      const auto selects = [&](const Selection& selection) {
-        return Selects(selection, expected) && SelectsMetric(selection, metric);
-      };
-      return (scope.suite.empty() || expected.suite.empty() || scope.suite == expected.suite) &&
-             std::all_of(
-                 machine.all().begin(), machine.all().end(),
-                 [&](const Label& own) { return expected.labels.Get(own.key) == own.value; }) &&
-             std::all_of(scope.selections.begin(), scope.selections.end(), selects);
-    };
-    return scoped_markers_.empty() ||
-           std::any_of(scoped_markers_.begin(), scoped_markers_.end(), covers);
   }
 
   static std::shared_ptr<const Verdict> VerdictOn(const Result& owner, const Baseline& baseline,
@@ -155,22 +153,25 @@ class MissingFinder {
 
   std::vector<Result>& run_;
   const BaselineSource& baselines_;
+  const RunScopes& scopes_;
   const Policy& policy_;
   MachineCache machines_;
   bool by_version_;
-  std::vector<size_t> scoped_markers_;
-  // By machine and version, the labels of one result.
-  std::map<std::string, std::map<std::string, Labels>> places_;
+  std::map<std::string, Versions> versions_;  // by machine
   std::set<std::string, std::less<>> configurations_;
   std::unordered_map<std::string, Answers> answers_;
 };
 
 }  // namespace
 
-void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
-                bool by_version) {
-  MissingFinder finder(run, baselines, policy, by_version);
-  for (const Result* baseline : baselines.All()) finder.Expect(*baseline);
+void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const RunScopes& scopes,
+                const FormerTests& formers, const Policy& policy, bool by_version) {
+  MissingFinder finder(run, baselines, scopes, policy, by_version);
+  const std::vector<const Result*> expected = baselines.All();
+  for (const Result* baseline : expected) finder.NoteConfiguration(*baseline);
+  for (const Result* baseline : expected) {
+    if (!formers.Has(baseline->test)) finder.Expect(*baseline);
+  }
 }
 
 }  // namespace perfstream

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "gate/baseline_source.h"
-#include "policy/policy.h"
+#include "gate/scopes.h"
+#include "model/former_tests.h"
 
 namespace perfstream {
 
 // Gives a verdict to each such metric: in the run's own result for that test if there is one, else
 // in a new one. `by_version` expects every test of each version that the run holds.
-void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const Policy& policy,
-                bool by_version);
+void AddMissing(std::vector<Result>& run, const BaselineSource& baselines, const RunScopes& scopes,
+                const FormerTests& formers, const Policy& policy, bool by_version);
 
 }  // namespace perfstream

@@ -15,9 +15,8 @@ struct Side {
   Names machines;
   Names tests;
 
-  void Add(const Result& result, const Policy& policy) {
-    const Labels machine = policy.machine.Of(result.labels);
-    machines.insert(machine.empty() ? "no named machine" : machine.ToString());
+  void Add(const Result& result, const std::string& machine) {
+    machines.insert(machine);
     if (!result.metrics.empty()) tests.insert(Quote(result.test));
   }
 };
@@ -35,15 +34,13 @@ bool Overlap(const Names& first, const Names& second) {
   return std::ranges::any_of(first, [&](const std::string& name) { return second.contains(name); });
 }
 
-}  // namespace
+std::string MachineName(const Labels& labels, const MachineRule& rule) {
+  Labels machine = rule.Of(labels);
+  if (const Label* processor = rule.ProcessorOf(labels)) machine = Labels({*processor});
+  return machine.empty() ? "no named machine" : machine.ToString();
+}
 
-std::string WhyNothingCompared(const std::deque<MetricCheck>& checks,
-                               const BaselineSource& baselines, const Policy& policy) {
-  if (std::ranges::any_of(checks, &MetricCheck::compared)) return "";
-  Side run;
-  Side base;
-  for (const MetricCheck& check : checks) run.Add(check.result(), policy);
-  for (const Result* result : baselines.All()) base.Add(*result, policy);
+std::string Why(const Side& run, const Side& base) {
   if (run.tests.empty()) return "this run holds no measurements";
   if (base.tests.empty()) return "there is no baseline for this run, from " + Some(run.machines);
   if (!Overlap(run.machines, base.machines)) {
@@ -54,6 +51,36 @@ std::string WhyNothingCompared(const std::deque<MetricCheck>& checks,
   }
   if (Overlap(run.tests, base.tests)) return "this run and the baseline share no gated metric";
   return fmt::format("this run has {} and the baseline {}", Some(run.tests), Some(base.tests));
+}
+
+}  // namespace
+
+std::string ExplainUncompared(const std::deque<MetricCheck>& checks,
+                              const BaselineSource& baselines, const Policy& policy,
+                              Doubts& doubts) {
+  MachineCache machines(policy.machine);
+  std::set<std::string_view> compared;
+  for (const MetricCheck& check : checks) {
+    if (check.compared()) compared.insert(machines.Of(check.result().labels).bytes());
+  }
+  Side run;
+  for (const MetricCheck& check : checks) {
+    const Labels& labels = check.result().labels;
+    if (compared.empty() || (check.gated() && !compared.contains(machines.Of(labels).bytes()))) {
+      run.Add(check.result(), MachineName(labels, policy.machine));
+    }
+  }
+  if (!compared.empty() && run.machines.empty()) return "";
+  Side base;
+  for (const Result* result : baselines.All())
+    base.Add(*result, MachineName(result->labels, policy.machine));
+  const std::string advice = ". Give --allow-no-baseline if that is expected";
+  if (compared.empty()) return "nothing was compared: " + Why(run, base) + advice;
+  doubts.Warn(
+      fmt::format("nothing from {} was compared, since the baseline has none of its tests there. "
+                  "The baseline is from {}{}",
+                  Some(run.machines), Some(base.machines), advice));
+  return "";
 }
 
 }  // namespace perfstream

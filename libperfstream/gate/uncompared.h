@@ -1,4 +1,4 @@
-// Explains a gate that had nothing to compare.
+// Explains a gate that had nothing to compare, on one machine or at all.
 #pragma once
 
 #include <deque>
@@ -8,8 +8,9 @@
 
 namespace perfstream {
 
-// Empty if some gated metric had a baseline or a budget.
-std::string WhyNothingCompared(const std::deque<MetricCheck>& checks,
-                               const BaselineSource& baselines, const Policy& policy);
+// Returns why nothing at all was compared, or else nothing, and warns of each machine left out.
+std::string ExplainUncompared(const std::deque<MetricCheck>& checks,
+                              const BaselineSource& baselines, const Policy& policy,
+                              Doubts& doubts);
 
 }  // namespace perfstream

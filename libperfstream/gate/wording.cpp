@@ -4,57 +4,58 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "model/units.h"
 
 namespace perfstream {
-namespace {
 
-std::string Movement(const Verdict& verdict, const Metric& metric) {
-  const std::string subject = verdict.statistic.empty() ? "" : verdict.statistic + " ";
-  const std::string to = FormatQuantity(*verdict.value, metric.unit);
-  if (*verdict.change == 0) return fmt::format("{}stayed at {}", subject, to);
-  std::string text = subject + (*verdict.change > 0 ? "rose" : "fell");
+std::string DescribeChange(const Verdict& verdict, std::string_view unit, bool plain) {
+  std::string text = verdict.statistic.empty() ? "" : verdict.statistic + " ";
+  if (plain && *verdict.change == 0)
+    return text + "stayed at " + FormatQuantity(*verdict.value, unit);
+  text += *verdict.change >= 0 ? "rose" : "fell";
   if (std::isfinite(*verdict.change)) {
     text += " " + FormatChange(*verdict.change).substr(1);
     if (verdict.low && verdict.high) {
       text += fmt::format(" ({} to {})", FormatChange(*verdict.low), FormatChange(*verdict.high));
     }
   }
-  return fmt::format("{}, from {} to {}", text, FormatQuantity(*verdict.baseline, metric.unit), to);
+  if (!plain) return text;
+  return fmt::format("{}, from {} to {}", text, FormatQuantity(*verdict.baseline, unit),
+                     FormatQuantity(*verdict.value, unit));
 }
 
-std::string Judgement(const Evidence& evidence, const Limits& limits) {
+void GradeEvidence(const Evidence& evidence, const Limits& limits, Verdict& verdict) {
   const std::string limit = "the limit of " + FormatExact(limits.fail) + "%";
+  const auto conclude = [&](Grade grade, Finding finding, const std::string& words) {
+    verdict.grade = grade;
+    verdict.finding = finding;
+    verdict.reason += ": " + words;
+  };
+  if (evidence.unseen > 0 && evidence.conclusion != Conclusion::kLargeDrop)
+    verdict.unseen = evidence.unseen * 100;
   switch (evidence.conclusion) {
     case Conclusion::kLargeDrop:
-      return "worse by more than " + limit;
+      return conclude(Grade::kFail, Finding::kRegressed, "worse by more than " + limit);
     case Conclusion::kUnsure:
-      return "probably worse by more than " + limit + ", which more runs would settle";
+      return conclude(limits.unsure, Finding::kUnsure,
+                      "it looks worse than " + limit + " allows, and another run would settle it");
     case Conclusion::kSmallDrop:
-      return "worse, but not clearly by more than " + limit;
+      return conclude(Grade::kWarn, Finding::kRegressed,
+                      "worse, but not clearly by more than " + limit);
     case Conclusion::kImproved:
-      return "better";
-    default:
-      if (evidence.too_noisy) return "too noisy to tell";
-      return evidence.noise_known && limits.warn == 0 ? "within the noise" : "within the limits";
+      return conclude(Grade::kPass, Finding::kImproved, "better");
+    case Conclusion::kUnchanged:
+      if (evidence.too_coarse)
+        return conclude(limits.noisy, Finding::kNoisy,
+                        "one tick of the tool's clock is more than " + limit);
+      if (evidence.negligible && !evidence.too_noisy)
+        return conclude(Grade::kPass, Finding::kUnchanged,
+                        limits.floor ? "within the floor" : "within one tick of the tool's clock");
+      if (evidence.too_noisy)
+        return conclude(limits.noisy, Finding::kNoisy, "too noisy to hold it to " + limit);
+      conclude(Grade::kPass, Finding::kUnchanged,
+               evidence.noise_known && limits.warn == 0 ? "within the noise" : "within the limits");
   }
-}
-
-}  // namespace
-
-std::string DescribeEvidence(const Evidence& evidence, const Verdict& verdict, const Metric& metric,
-                             const Limits& limits) {
-  std::string text = Movement(verdict, metric);
-  if (metric.better == Better::kNeither) return text;
-  text += ": " + Judgement(evidence, limits);
-  if (evidence.conclusion != Conclusion::kUnchanged &&
-      std::abs(evidence.change * 100 - *verdict.change) > std::abs(*verdict.change) / 4) {
-    text += fmt::format(", since all the runs together put it at {}",
-                        FormatChange(evidence.change * 100));
-  }
-  if (evidence.machine_removed) text += ", allowing for the machine's effect on the whole suite";
-  return text;
 }
 
 }  // namespace perfstream

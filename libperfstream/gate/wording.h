@@ -1,18 +1,18 @@
-// The words of verdicts.
+// From evidence to a grade, a finding and the one sentence that gives the reason.
 #pragma once
 
 #include <string>
 
-#include "model/result.h"
-#include "model/verdict_text.h"
 #include "policy/policy.h"
-#include "policy/writing.h"
 #include "stats/evidence.h"
 
 namespace perfstream {
 
-// What happened and how sure that is. `verdict` has its figures already.
-std::string DescribeEvidence(const Evidence& evidence, const Verdict& verdict, const Metric& metric,
-                             const Limits& limits);
+// "rose 12.0% (+8.1% to +16.0%), from 100 ms to 112 ms". The two figures are given only where the
+// change is `plain`, that is theirs, since a sentence must not hold two estimates.
+std::string DescribeChange(const Verdict& verdict, std::string_view unit, bool plain);
+
+// Sets the grade, the finding and what could have passed unseen, and completes the reason.
+void GradeEvidence(const Evidence& evidence, const Limits& limits, Verdict& verdict);
 
 }  // namespace perfstream

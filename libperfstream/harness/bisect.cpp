@@ -12,9 +12,9 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "baseline/stream/compare.h"
-#include "gate/wording.h"
 #include "harness/round_runner.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 #include "process/git.h"
 
 namespace perfstream {

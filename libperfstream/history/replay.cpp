@@ -64,9 +64,10 @@ class ReplayedGate : public BaselineSource {
     std::vector<Result> checked = Check(std::move(run), *this, options_).results;
     for (size_t i = 0; i < checked.size() && !previous_.empty(); ++i) {
       for (const Metric& metric : checked[i].metrics) {
-        visit(*metric.verdict, metric.measured()
-                                   ? points[i]
-                                   : previous_.find({checked[i].test, metric.name})->second);
+        const bool missing = metric.verdict->finding == Finding::kMissing;
+        // The suite's mean belongs to no series, and is shown with the first.
+        visit(*metric.verdict, missing ? previous_.find({checked[i].test, metric.name})->second
+                                       : points[i < points.size() ? i : 0]);
       }
     }
     if (against_ == ReplayAgainst::kPrevious) states_.clear();

@@ -1,5 +1,7 @@
 #include "model/machine.h"
 
+#include "base/number.h"
+
 namespace perfstream {
 
 std::vector<std::string> MachineRule::KeysFor(const Labels& labels) const {
@@ -15,6 +17,21 @@ Labels MachineRule::Of(const Labels& labels) const {
     machine.push_back({key, std::string(labels.Get(key))});
   }
   return Labels(std::move(machine));
+}
+
+const Label* MachineRule::ProcessorOf(const Labels& labels) const {
+  for (const Label& label : labels.all()) {
+    // A number is a count of processors, or a share of one.
+    if ((label.key != "cpu" && !label.key.ends_with("_cpu")) || ParseNumber(label.value)) continue;
+    return !match && Of(labels).empty() ? &label : nullptr;
+  }
+  return nullptr;
+}
+
+bool MachineRule::AreOtherProcessors(const Labels& first, const Labels& second) const {
+  const Label* processor = ProcessorOf(first);
+  const std::string_view other = processor ? second.Get(processor->key) : "";
+  return !other.empty() && other != processor->value;
 }
 
 const Labels& MachineCache::Of(const Labels& labels) {

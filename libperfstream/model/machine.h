@@ -19,6 +19,12 @@ struct MachineRule {
   std::vector<std::string> KeysFor(const Labels& labels) const;
   // The result's labels under those keys.
   Labels Of(const Labels& labels) const;
+
+  // Where nothing names the machine, the processor that a tool reported, such as `gobench_cpu`;
+  // else null. It is no key, because history without it must still serve. It only tells two results
+  // apart that both have it.
+  const Label* ProcessorOf(const Labels& labels) const;
+  bool AreOtherProcessors(const Labels& first, const Labels& second) const;
 };
 
 // Remembers the answers, since thousands of results share a few sets of labels.

@@ -16,15 +16,27 @@ namespace perfstream {
 
 class TomlTable;
 
+struct Budget {
+  Quantity quantity;
+  bool names_metric = false;  // Then it applies although the metric is not gated.
+};
+
 // What applies to one metric of one result.
 struct Limits {
   double warn = 0;  // percent worse
   double fail = 5;
+  std::optional<Quantity> floor;  // A smaller change is no regression, whatever its percentage.
   Grade missing = Grade::kFail;
+  Grade unsure = Grade::kWarn;
+  Grade noisy = Grade::kPass;
   std::optional<bool> gate;  // unset: as the metric says
+  bool allow_zero = false;
   Statistic statistic;
-  std::optional<Quantity> min;
-  std::optional<Quantity> max;
+  std::vector<Statistic> further_statistics;
+  std::optional<Budget> min;
+  std::optional<Budget> max;
+  std::optional<double> max_growth;
+  bool growth_names_metric = false;
 
   // Of a metric that its producer did, or did not, mean to be gated.
   bool Gates(Better better, bool meant) const {
@@ -37,11 +49,18 @@ struct Policy {
     Subject subject;
     std::optional<double> warn;
     std::optional<double> fail;
+    std::optional<Quantity> floor;
     std::optional<Grade> missing;
+    std::optional<Grade> unsure;
+    std::optional<Grade> noisy;
     std::optional<bool> gate;
-    std::optional<Statistic> statistic;
+    std::optional<bool> allow_zero;
+    std::vector<Statistic> statistics;
     std::optional<Quantity> min;
     std::optional<Quantity> max;
+    std::optional<double> max_growth;
+
+    bool HasBudget() const { return min || max || max_growth; }
   };
   struct Accept {
     Subject subject;
@@ -55,9 +74,11 @@ struct Policy {
   struct Rename {
     size_t number;  // Renames apply in the file's order.
     std::string to;
+    std::string where;
   };
 
   Limits defaults;
+  std::optional<Limits> overall;  // for the suite's geometric mean, which is otherwise only shown
   MachineRule machine;
   RepositoryRule repository;
   EntryList<Rule> rules;
@@ -70,6 +91,9 @@ struct Policy {
 
   Limits LimitsFor(std::string_view test, std::string_view metric, const Labels& labels,
                    std::string_view former_test = {}) const;
+  // For one of a metric's further statistics, whose id names it such as "time:p99". It has the
+  // metric's limits but not its budgets, and then those of the rules that name it alone.
+  Limits LimitsOfFurther(Statistic statistic, const MetricId& id, std::string_view metric) const;
   // What a test is called today.
   std::string CurrentName(std::string test) const;
 };

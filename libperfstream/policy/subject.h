@@ -28,8 +28,10 @@ struct Subject {
   std::vector<std::string> tests;  // globs; none means all
   std::vector<std::string> metrics;
   std::vector<Label> labels;
+  std::string where;  // "policy.toml:12"
 
   bool Matches(const MetricId& id) const;
+  bool NamesMetric() const { return !metrics.empty() && metrics[0] != "*"; }
 };
 
 class SubjectIndex {

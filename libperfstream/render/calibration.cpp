@@ -10,9 +10,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
-#include "gate/wording.h"
 #include "history/calibrate.h"
 #include "history/replay.h"
+#include "policy/writing.h"
 #include "render/changes_table.h"
 
 namespace perfstream {

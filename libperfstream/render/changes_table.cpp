@@ -7,8 +7,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "gate/wording.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 
 namespace perfstream {
 namespace {

@@ -63,7 +63,31 @@ def harness_costs(size: int) -> list[float]:
         f"--command true --command true --set n=$(seq -s, {size}) --until-decided")]
 
 
+def gate_costs(size: int) -> list[float]:
+    """For configurations that the baseline lacks, and for a policy with a rule for every test."""
+    def save(name: str, results: Iterator[Result]) -> None:
+        text = "".join(json.dumps(one) + "\n" for one in results)
+        with open(name, "wb") as stream:
+            subprocess.run("json-to-subunit", input=text.encode(), stdout=stream, check=True)
+
+    for side in ("old", "new"):
+        save(side, (result("t", job=f"{side}{i}") for i in range(size)))
+    save("tests", SHAPES["tests"](size))
+    save("tests-again", SHAPES["tests"](size))
+    with open("policy.toml", "w") as policy:
+        policy.writelines(f"[[rule]]\ntest = 't{i}'\nmetric = 'm*'\nfail = 9\n"
+                          for i in range(size))
+    check = "perfstream-check --exit-zero --baseline"
+    return [measure(script, repeat=3).cpu
+            for script in (f"{check} old new", f"{check} tests --policy policy.toml tests-again")]
+
+
 def main() -> None:
+    with scratch():
+        few, many = gate_costs(SMALL), gate_costs(10 * SMALL)
+    show(f"perfstream-check on {10 * SMALL} over {SMALL}, and its CPU time", ["more", "cost"],
+         [[name, f"{b / a:.0f} ({b:.2f} s)"] for name, a, b in zip(
+             ("configurations that the baseline lacks", "tests, each with a rule"), few, many)])
     rows = []
     for shape in SHAPES:
         with scratch():

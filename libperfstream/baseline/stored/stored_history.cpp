@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/summary.h"
+#include "model/run_id.h"
 #include "model/units.h"
-#include "store/common/run_id.h"
 
 namespace perfstream {
 namespace {

@@ -64,6 +64,7 @@ std::vector<Result> StreamBaseline::Finish() {
 
 // Whoever names a file of one project as the baseline means it, though it be a fork's upstream.
 bool StreamBaseline::Serves(const Labels& baseline, const Labels& run) const {
+  if (policy_.machine.AreOtherProcessors(baseline, run)) return false;
   return projects_.size() < 2 || policy_.repository.MayBeOneProject(baseline, run);
 }
 
@@ -74,7 +75,9 @@ const StreamBaseline::Measured* StreamBaseline::Nearest(const std::string& serie
   const std::vector<Measured>& all = found->second;
   if (all.size() == 1) return Serves(all[0].result->labels, labels) ? all.data() : nullptr;
 
-  const auto [entry, added] = choices_.try_emplace(series + '\0' + policy_.repository.Of(labels));
+  const Label* processor = policy_.machine.ProcessorOf(labels);
+  const auto [entry, added] = choices_.try_emplace(series + '\0' + policy_.repository.Of(labels) +
+                                                   '\0' + (processor ? processor->value : ""));
   Choice& choice = entry->second;
   if (added) {
     std::vector<Position> positions;

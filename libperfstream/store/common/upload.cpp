@@ -9,9 +9,9 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "model/parts.h"
+#include "model/run_id.h"
 #include "model/stream.h"
 #include "process/scratch.h"
-#include "store/common/run_id.h"
 #include "store/common/store.h"
 
 namespace perfstream {

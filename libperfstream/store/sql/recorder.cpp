@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/run_id.h"
 #include "model/runs.h"
 #include "model/stream.h"
-#include "store/common/run_id.h"
 #include "store/sql/catalogue.h"
 #include "store/sql/inserter.h"
 #include "store/sql/run_index.h"

@@ -9,8 +9,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/push.h"
+#include "model/run_id.h"
 #include "model/selection.h"
-#include "store/common/run_id.h"
 
 namespace perfstream::sql {
 namespace {
