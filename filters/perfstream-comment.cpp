@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   command.Option("repo", "OWNER/NAME", options.address.repo, "the repository (default the CI's)");
   command.Option("pr", "N", options.address.pr, "the request's number (default the CI's)");
   command.Option("key", "NAME", options.key, "keep a comment of its own under this name");
-  command.Option("bot", "NAME", options.expected_bots, "name this bot if it did not run");
+  command.Option("bot", "NAME", options.expected_bots, "warn if this bot did not run");
   command.Option("db", "DB", options.db, "expect the bots that are active in this store");
   command.Option("policy", "FILE", options.policy, "tell bots apart by this policy's match labels");
   command.AddStatusOptions();

@@ -28,10 +28,12 @@ int main(int argc, char** argv) {
       merger.Add(result);
     }
     std::vector<Result> results = merger.Finish();
+    const std::vector<Series> histories = series.Finish(command.doubts());
+    results.push_back({.test = NewMarkerId(), .doubts = command.doubts().all()});
     Outcome outcome = in.outcome();
     for (const Result& result : results) outcome.Add(result);  // merging can fail too
     const Verdicts verdicts = CompareIfUnchecked(results, policy);
-    WriteReport(results, verdicts, series.Finish(command.doubts()), directory);
+    WriteReport(results, verdicts, histories, directory);
     return command.StatusOf(outcome);
   });
 }

@@ -16,12 +16,19 @@ Verdicts CompareIfUnchecked(std::vector<Result>& results, const Policy& policy) 
   for (const Result& result : results) {
     baseline = baseline || result.role == Role::kBaseline;
     candidate = candidate || (result.role == Role::kCandidate && result.IsTest());
-    const auto checked = [](const Metric& metric) { return metric.verdict != nullptr; };
-    if (std::ranges::any_of(result.metrics, checked)) return Verdicts::kGraded;
+    const auto has_verdict = [](const Metric& metric) { return metric.verdict != nullptr; };
+    if (std::ranges::any_of(result.metrics, has_verdict)) return Verdicts::kGraded;
   }
   if (!baseline || !candidate) return Verdicts::kGraded;
-  results =
-      CheckAgainst(std::move(results), {}, {.policy = policy, .allow_no_baseline = true}).results;
+  Checked checked =
+      CheckAgainst(std::move(results), {}, {.policy = policy, .allow_no_baseline = true});
+  results = std::move(checked.results);
+  // Like the grades, the gate's warnings would set no exit status here, so they are only notes.
+  Result& marker =
+      results.emplace_back(Result{.test = NewMarkerId(), .overall = std::move(checked.overall)});
+  for (const Doubt& doubt : checked.doubts.all()) {
+    if (doubt.is_warning) marker.doubts.push_back({doubt.text});
+  }
   return Verdicts::kComparedOnly;
 }
 

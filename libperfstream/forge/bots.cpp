@@ -12,8 +12,9 @@
 namespace perfstream {
 namespace {
 
+// Markers count too, so that the doubts of an earlier push go with it.
 bool IsOfPullRequest(const Result& result) {
-  return result.IsTest() && !result.labels.Get(label::kPr).empty() &&
+  return !result.IsError() && !result.labels.Get(label::kPr).empty() &&
          !HeadOf(result.labels).empty();
 }
 
@@ -74,9 +75,13 @@ PushResults KeepNewestPush(std::vector<Result> results, const MachineRule& rule,
   for (const Result& result : results) order.Add(result);
   const PushChoice newest = order.Newest();
   if (!newest.doubt.empty()) doubts.Warn(newest.doubt);
-  std::erase_if(results, [&](const Result& result) {
+  const size_t earlier = std::erase_if(results, [&](const Result& result) {
     return !newest.head.empty() && IsOfPullRequest(result) && HeadOf(result.labels) != newest.head;
   });
+  // The gate's means cover all the pushes that it saw, so they would not describe what is left.
+  if (earlier > 0) {
+    for (Result& result : results) result.overall.clear();
+  }
   push.head = OnlyHead(results);
   push.target = TargetOf(results);
   push.results = std::move(results);

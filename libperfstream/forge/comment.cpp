@@ -37,14 +37,15 @@ void Post(const PushResults& push, const CommentOptions& options, const std::str
 
 Outcome CommentOn(ResultReader& in, const CommentOptions& options, Doubts& doubts) {
   const MachineRule& machine = options.policy.machine;
-  const PushResults push = KeepNewestPush(ReadMerged(in), machine, doubts);
+  PushResults push = KeepNewestPush(ReadMerged(in), machine, doubts);
   std::set<std::string> bots = ActiveBots(options.db, push, options.policy, doubts);
   bots.insert(push.known_bots.begin(), push.known_bots.end());
   bots.insert(options.expected_bots.begin(), options.expected_bots.end());
-  const std::string markdown =
-      CommentMarkdown(push, AbsentBots(bots, push, machine), machine, options.key);
+  const std::vector<std::string> absent = AbsentBots(bots, push, machine);
+  push.results.push_back({.test = NewMarkerId(), .doubts = doubts.all()});
+  const std::string markdown = CommentMarkdown(push, absent, machine, options.key);
   (options.dry_run ? DryRun : Post)(push, options, markdown);
-  Outcome outcome;
+  Outcome outcome{.warned = !absent.empty()};
   for (const Result& result : push.results) outcome.Add(result);
   return outcome;
 }

@@ -12,6 +12,7 @@
 #include "render/escape.h"
 #include "render/headline.h"
 #include "render/layouts.h"
+#include "render/remarks.h"
 
 namespace perfstream {
 namespace {
@@ -20,6 +21,7 @@ constexpr size_t kMaxKeyBytes = 100;
 constexpr size_t kMaxNameBytes = 80;
 constexpr size_t kMaxCellBytes = 400;
 constexpr size_t kMaxRemedyBytes = 3000;
+constexpr size_t kMaxDoubtBytes = 8000;  // of the warnings, and again of the notes
 constexpr size_t kMaxReasons = 20;
 constexpr size_t kMaxAbsentBots = 40;
 // This many bots keep a row, and with it their heading, however many failures the first one has.
@@ -27,23 +29,28 @@ constexpr size_t kBotsAlwaysShown = 40;
 constexpr size_t kMinRowBytes = 16;
 
 std::string_view Icon(Headline::State state) {
-  constexpr std::string_view kIcons[] = {"", "✅ ", "⚠️ ", "❌ "};
+  constexpr std::string_view kIcons[] = {"", "✅ ", "❔ ", "⚠️ ", "❌ "};
   return kIcons[static_cast<size_t>(state)];
 }
 
-// Whether a reader must see it: it did not pass, it improved, or the policy accepted its slowdown.
+// Whether a reader must see it without unfolding anything.
 bool IsNotable(const ResultRow& row) {
   return row.grade != Grade::kPass || row.state == RowState::kImproved ||
-         row.state == RowState::kAccepted;
+         row.state == RowState::kAccepted || row.state == RowState::kUnsure;
 }
 
 std::string Name(std::string_view text) { return MarkdownText(Clip(text, kMaxNameBytes)); }
+
+std::string Paragraph(std::string_view text) {
+  return text.empty() ? "" : MarkdownText(Clip(text, 2 * kMaxCellBytes)) + "\n\n";
+}
 
 struct Bot {
   std::string name;
   std::vector<ResultRow> rows;  // worst first
   std::vector<size_t> ranks;    // of each row in the whole comment; the lowest are kept
   Grid grid;                    // of the rows
+  Headline::State state = Headline::State::kUngraded;
   std::string heading;
 };
 
@@ -98,7 +105,8 @@ Grid GridOf(const std::vector<ResultRow>& rows) {
 }
 
 // The worst bot first.
-std::vector<Bot> BotsOf(std::vector<ResultRow> rows, const MachineRule& machine) {
+std::vector<Bot> BotsOf(std::vector<ResultRow> rows, const std::vector<const Verdict*>& means,
+                        const MachineRule& machine) {
   SortWorstFirst(rows);
   std::stable_sort(rows.begin(), rows.end(), [](const ResultRow& a, const ResultRow& b) {
     return Importance(a) < Importance(b);
@@ -116,11 +124,22 @@ std::vector<Bot> BotsOf(std::vector<ResultRow> rows, const MachineRule& machine)
   }
   for (Bot& bot : bots) {
     bot.grid = GridOf(bot.rows);
+    bot.state = HeadlineOf(bot.rows).state;
     if (!bot.name.empty() || bots.size() > 1) {
-      bot.heading = fmt::format("#### {}{}\n\n", Icon(HeadlineOf(bot.rows).state),
+      bot.heading = fmt::format("#### {}{}\n\n", Icon(bot.state),
                                 bot.name.empty() ? "No bot named" : Name(bot.name));
     }
     bot.heading += Against(bot.rows);
+    const auto is_new = [](const ResultRow& row) { return row.state == RowState::kNew; };
+    if (std::ranges::any_of(bot.rows, is_new) && std::ranges::none_of(bot.rows, HasChange)) {
+      bot.heading += "Nothing was compared, because there is no baseline for these results.\n\n";
+    }
+    for (const Verdict* mean : means) {
+      // The gate may have told machines apart by another policy. Then the sentence names its own.
+      const auto own = index.find(BotName(mean->baseline_labels, machine));
+      if (&bot == &bots[own == index.end() ? 0 : own->second])
+        bot.heading += Paragraph(RemarkOn(*mean).text);
+    }
   }
   return bots;
 }
@@ -202,6 +221,28 @@ std::string FirstLine(const PushResults& push, const Headline& headline, const s
                      push.head.empty() ? "" : ", at " + Name(ShortCommit(push.head)));
 }
 
+std::string DoubtList(const std::vector<Doubt>& doubts, bool warnings) {
+  std::string list;
+  size_t left_out = 0;
+  for (const Doubt& doubt : doubts) {
+    if (doubt.is_warning != warnings) continue;
+    if (list.size() > kMaxDoubtBytes) {
+      ++left_out;
+    } else {
+      list += fmt::format("- {}{}\n", warnings ? "⚠️ " : "",
+                          MarkdownText(Clip(doubt.text, 2 * kMaxCellBytes)));
+    }
+  }
+  if (left_out > 0) list += fmt::format("- and {} more\n", left_out);
+  return list.empty() ? "" : list + "\n";
+}
+
+std::string Advice(const std::vector<ResultRow>& rows) {
+  const Remark advice = UnsureAdvice(rows);
+  return Paragraph(advice.text) +
+         (advice.commands.empty() ? "" : MarkdownBlock(advice.commands, "sh") + "\n");
+}
+
 std::string Absent(const std::vector<std::string>& bots) {
   if (bots.empty()) return "";
   std::vector<std::string> names;
@@ -222,9 +263,15 @@ std::string CommentMarker(const std::string& key) {
 std::string CommentMarkdown(const PushResults& push, const std::vector<std::string>& absent_bots,
                             const MachineRule& machine, const std::string& key) {
   const std::vector<ResultRow> rows = RowsOf(push.results);
-  const std::vector<Bot> bots = BotsOf(rows, machine);
-  const std::string end = Absent(absent_bots) + CommentMarker(key) + "\n";
-  const std::string start = FirstLine(push, HeadlineOf(rows), key);
+  const std::vector<Bot> bots = BotsOf(rows, OverallOf(push.results), machine);
+  const std::vector<Doubt> doubts = DoubtsOf(push.results);
+  Headline headline = HeadlineOf(rows, doubts, absent_bots.size());
+  // One bot's comparisons do not make up for another's lack of them.
+  for (const Bot& bot : bots) headline.state = std::max(headline.state, bot.state);
+  const std::string start =
+      FirstLine(push, headline, key) + DoubtList(doubts, true) + Absent(absent_bots);
+  const std::string end = Advice(rows) + Paragraph(Sensitivity(rows)) +
+                          Folded("Notes", DoubtList(doubts, false)) + CommentMarker(key) + "\n";
   const auto fits = [&](size_t limit) {
     return start.size() + Sections(bots, limit).size() + end.size() <= kMaxCommentBytes;
   };

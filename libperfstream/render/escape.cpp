@@ -97,7 +97,8 @@ std::string CsvField(std::string_view text) {
   std::string field = PrintableLines(text);
   const std::string_view start = Trim(field);
   if (!start.empty() && IsOneOf(start[0], "=+-@") && !ParseNumber(field)) field.insert(0, "'");
-  if (field.find_first_of(",;\"\n\t") == field.npos) return field;
+  // Unquoted at the start of a line, "::" would be a command to GitHub Actions.
+  if (field.find_first_of(",;\"\n\t") == field.npos && !Trim(field).starts_with("::")) return field;
   return '"' + ReplaceAll(field, "\"", "\"\"") + '"';
 }
 

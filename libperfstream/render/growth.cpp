@@ -38,7 +38,8 @@ std::vector<Growth> GrowthOf(const std::vector<ResultRow>& rows) {
   std::vector<Growth> all;
   std::unordered_map<std::string, size_t> index;
   for (const ResultRow& row : rows) {
-    if (row.result->status != Status::kSuccess || !(row.median > 0)) continue;
+    if (row.result->status != Status::kSuccess || row.runs.values.empty() || !(row.median > 0))
+      continue;
     for (const auto& [test, parameter, size] : ScalesOf(row.result->test)) {
       const std::string key = fmt::format("{}\n{}\n{}\n{}", test, parameter, row.metric->name,
                                           row.result->labels.WithoutRun().bytes());

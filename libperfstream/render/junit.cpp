@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.h"
 #include "model/units.h"
 #include "render/escape.h"
 #include "render/headline.h"
+#include "render/remarks.h"
 
 namespace perfstream {
 namespace {
@@ -48,23 +50,43 @@ std::string OutcomeElement(std::span<const ResultRow> rows, Totals& totals) {
   return fmt::format("    <skipped message=\"{}\"/>\n", message);
 }
 
-std::string Figures(std::span<const ResultRow> rows) {
+std::string SystemOut(std::string_view text, std::string_view indent) {
+  return text.empty() ? "" : fmt::format("{}<system-out>{}</system-out>\n", indent, XmlText(text));
+}
+
+std::string Figures(const std::vector<ResultRow>& rows) {
   std::string text;
   for (const ResultRow& row : rows) {
     if (row.verdict) {
-      text += fmt::format("{}: {}: {}\n", Name(row.grade), row.metric->name, row.verdict->reason);
+      const std::string_view word = row.state == RowState::kUnsure ? row.word() : Name(row.grade);
+      text += fmt::format("{}: {}: {}{}\n", word, row.metric->name, row.verdict->reason,
+                          NoiseCaveats({row}));
     } else if (row.metric) {
       text +=
           fmt::format("{}: {}\n", row.metric->name, FormatQuantity(row.median, row.metric->unit));
     }
   }
-  for (const std::string& line : BaselineLines({rows.begin(), rows.end()})) text += line + '\n';
-  return text.empty() ? text : fmt::format("    <system-out>{}</system-out>\n", XmlText(text));
+  for (const std::string& line : BaselineLines(rows)) text += line + '\n';
+  return SystemOut(text, "    ");
+}
+
+std::string WarningsCase(const std::vector<Result>& results, Totals& totals) {
+  std::vector<std::string> warnings;
+  for (const Doubt& doubt : DoubtsOf(results)) {
+    if (doubt.is_warning) warnings.push_back(doubt.text);
+  }
+  if (warnings.empty()) return "";
+  ++totals.tests;
+  ++totals.skipped;
+  return fmt::format(
+      "  <testcase classname=\"perfstream\" name=\"warnings about the run\" time=\"0\">\n"
+      "    <skipped message=\"{}\"/>\n  </testcase>\n",
+      XmlText(Join(warnings, "; ")));
 }
 
 }  // namespace
 
-std::string RenderJunit(const std::vector<ResultRow>& rows) {
+std::string RenderJunit(const std::vector<Result>& results, const std::vector<ResultRow>& rows) {
   const std::vector<std::string> keys = DistinguishingKeys(rows);
   Totals totals;
   std::string cases;
@@ -75,6 +97,11 @@ std::string RenderJunit(const std::vector<ResultRow>& rows) {
                          NameAttributes(*first->result, keys), OutcomeElement({first, end}, totals),
                          Figures({first, end}));
   }
+  std::string remarks;
+  for (const Remark& remark : RemarksOf(results, rows)) {
+    remarks += remark.text + (remark.commands.empty() ? "" : "\n") + remark.commands + '\n';
+  }
+  cases += WarningsCase(results, totals) + SystemOut(remarks, "  ");
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<testsuite name=\"perfstream\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n"

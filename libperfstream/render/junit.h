@@ -8,7 +8,8 @@
 
 namespace perfstream {
 
-// A case for each result. `rows` are in the order of RowsOf.
-std::string RenderJunit(const std::vector<ResultRow>& rows);
+// A case for each result. `rows` are those of `results`, in the order of RowsOf. JUnit has no
+// warnings, so doubts that warn make one more case, which is skipped and so is not shown as green.
+std::string RenderJunit(const std::vector<Result>& results, const std::vector<ResultRow>& rows);
 
 }  // namespace perfstream

@@ -42,7 +42,8 @@ std::string Spread(const ResultRow& row) {
 
 std::string MetricName(const ResultRow& row) {
   if (!row.metric) return "";
-  const bool other = row.verdict && !row.verdict->statistic.empty();
+  // A metric that the gate added has its statistic in its name.
+  const bool other = row.verdict && !row.verdict->statistic.empty() && !row.runs.values.empty();
   return other ? row.metric->name + " " + row.verdict->statistic : row.metric->name;
 }
 
@@ -72,10 +73,11 @@ std::vector<Cell> Figures(const ResultRow& row) {
   const double baseline = verdict.baseline.value_or(value);
   const size_t runs = row.runs.values.size();
   if (verdict.baseline) cells[0].text = FormatQuantity(baseline, row.metric->unit);
-  if (runs > 0) cells[1].text = InUnitOf(value, baseline, row.metric->unit);
+  if (runs > 0 || verdict.value) cells[1].text = InUnitOf(value, baseline, row.metric->unit);
   if (!verdict.change) cells[2].text = Spread(row);
   if (verdict.change) cells[3] = {FormatChange(*verdict.change), Cell::kText, row.tone()};
   cells[4] = {FormatInterval(verdict), Cell::kText, Tone::kFaint};
+  if (runs == 0 && verdict.value) return cells;
   cells[5].text = verdict.baseline_runs > 0 && verdict.baseline_runs != runs
                       ? fmt::format("{}/{}", verdict.baseline_runs, runs)
                       : std::to_string(runs);
@@ -140,7 +142,8 @@ std::vector<Column> HeadColumns(const std::vector<std::string>& keys) {
 }
 
 std::optional<double> MedianIn(const ResultRow* row, std::string_view unit) {
-  if (!row || row->result->status != Status::kSuccess || row->runs.values.empty()) return {};
+  if (!row || row->result->status != Status::kSuccess) return {};
+  if (row->runs.values.empty() && std::isnan(row->median)) return {};
   const std::optional<double> factor = ConversionFactor(row->metric->unit, unit);
   return factor ? std::optional(row->median * *factor) : std::nullopt;
 }
@@ -243,7 +246,7 @@ Grid RecordLayout(const std::vector<ResultRow>& rows) {
                             {std::string(Name(row.result->status))},
                             NumberCell(runs.size()),
                             NumberCell(row.runs.samples),
-                            of_runs(row.median),
+                            runs.empty() ? NumberCell(verdict.value) : NumberCell(row.median),
                             NumberCell(verdict.baseline),
                             NumberCell(verdict.change),
                             {std::string(graded ? Name(row.grade) : "")},

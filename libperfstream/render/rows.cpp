@@ -24,15 +24,28 @@ struct StateWords {
 };
 
 // In the order of RowState.
-constexpr StateWords kStates[] = {{"error", "pipeline error"},     {"broken", "broken"},
-                                  {"fail", "regressed"},           {"missing", "missing"},
-                                  {"invalid", "invalid"},          {"budget", "over budget"},
-                                  {"worse", "worse", false},       {"warn", "warning"},
-                                  {"creep", "creeping"},           {"accepted", "accepted"},
-                                  {"improved", "improved", false}, {"noisy", "too noisy to tell"},
-                                  {"new", "new", false},           {"pass", "unchanged", false},
-                                  {"same", "unchanged", false},    {"skip", "skipped"},
-                                  {"xfail", "failed as expected"}, {"unknown", "of unknown status"},
+constexpr StateWords kStates[] = {{"error", "pipeline error"},
+                                  {"broken", "broken"},
+                                  {"fail", "regressed"},
+                                  {"missing", "missing"},
+                                  {"invalid", "invalid"},
+                                  {"budget", "over budget"},
+                                  {"worse", "worse", false},
+                                  {"unsure", "unsure"},
+                                  {"warn", "warning"},
+                                  {"incomplete", "incomplete"},
+                                  {"redefined", "redefined"},
+                                  {"creep", "creeping"},
+                                  {"accepted", "accepted"},
+                                  {"improved", "improved", false},
+                                  {"noisy", "too noisy to tell"},
+                                  {"new", "new", false},
+                                  {"within-budget", "within budget"},
+                                  {"pass", "unchanged", false},
+                                  {"same", "unchanged", false},
+                                  {"skip", "skipped"},
+                                  {"xfail", "failed as expected"},
+                                  {"unknown", "of unknown status"},
                                   {"", "measured", false}};
 static_assert(std::size(kStates) == static_cast<size_t>(RowState::kMeasured) + 1);
 
@@ -49,11 +62,13 @@ RowState StateOf(const ResultRow& row) {
     return status == Status::kSkip ? kSkip : status == Status::kXfail ? kXfail : kUnknownStatus;
   }
   const std::pair<Finding, RowState> states[] = {
-      {Finding::kImproved, kImproved}, {Finding::kUnchanged, row.graded ? kPass : kSame},
-      {Finding::kNoisy, kNoisy},       {Finding::kNew, row.metric->gated ? kNew : kMeasured},
-      {Finding::kAccepted, kAccepted}, {Finding::kOverBudget, kOverBudget},
-      {Finding::kCreep, kCreep},       {Finding::kMissing, kMissing},
-      {Finding::kInvalid, kInvalid},   {Finding::kUngated, kMeasured}};
+      {Finding::kImproved, kImproved},   {Finding::kUnchanged, row.graded ? kPass : kSame},
+      {Finding::kNoisy, kNoisy},         {Finding::kNew, row.metric->gated ? kNew : kMeasured},
+      {Finding::kAccepted, kAccepted},   {Finding::kOverBudget, kOverBudget},
+      {Finding::kCreep, kCreep},         {Finding::kMissing, kMissing},
+      {Finding::kInvalid, kInvalid},     {Finding::kUngated, kMeasured},
+      {Finding::kUnsure, kUnsure},       {Finding::kIncomplete, kIncomplete},
+      {Finding::kRedefined, kRedefined}, {Finding::kWithinBudget, kWithinBudget}};
   for (const auto& [finding, state] : states) {
     if (finding == row.verdict->finding) return state;
   }
@@ -85,7 +100,8 @@ bool ResultRow::NeedsReason() const { return grade != Grade::kPass || WordsOf(st
 
 Tone ResultRow::tone() const {
   if (grade == Grade::kFail) return Tone::kBad;
-  if (grade == Grade::kWarn || state == RowState::kWorse) return Tone::kWarning;
+  if (grade == Grade::kWarn || state == RowState::kWorse || state == RowState::kUnsure)
+    return Tone::kWarning;
   if (state == RowState::kImproved) return Tone::kGood;
   const bool ungated = verdict && state == RowState::kMeasured;
   return state == RowState::kSkip || ungated ? Tone::kFaint : Tone::kPlain;
@@ -109,6 +125,8 @@ std::vector<ResultRow> RowsOf(const std::vector<Result>& results, Verdicts verdi
   }
   for (ResultRow& row : rows) {
     row.median = Median(row.runs.values);
+    // The gate adds metrics that have no samples of their own, such as a second statistic.
+    if (row.verdict && row.runs.values.empty()) row.median = row.verdict->value.value_or(NAN);
     row.graded = row.verdict && verdicts == Verdicts::kGraded;
     if (row.graded) row.grade = std::min(row.verdict->grade, Grade::kFail);
     if (row.result->MeasurementFailed()) row.grade = Grade::kFail;

@@ -24,12 +24,16 @@ enum class RowState {
   kInvalid,
   kOverBudget,
   kWorse,  // It regressed, but no gate graded it.
+  kUnsure,
   kWarn,
+  kIncomplete,
+  kRedefined,
   kCreep,
   kAccepted,
   kImproved,
   kNoisy,
   kNew,
+  kWithinBudget,
   kPass,
   kSame,  // It is unchanged, but no gate graded it.
   kSkip,
@@ -48,7 +52,7 @@ struct ResultRow {
   const Metric* metric = nullptr;    // null for a test without metrics
   const Verdict* verdict = nullptr;  // null unless it was compared
   Runs runs;
-  double median = 0;           // of the runs; NaN without any
+  double median = 0;           // of the runs, or else the verdict's value, or NaN
   bool graded = false;         // A gate gave the verdict.
   Grade grade = Grade::kPass;  // kFail too if the measurement failed
   RowState state = RowState::kMeasured;
@@ -60,6 +64,10 @@ struct ResultRow {
   std::string reason() const;  // in one line
   // Whether its word and its figures leave something unsaid.
   bool NeedsReason() const;
+  // Metrics that are not gated are compared too, but say nothing about how far to trust the gate.
+  bool IsGatedComparison() const {
+    return verdict && verdict->change && state != RowState::kMeasured;
+  }
 };
 
 // From a Merger's results, in their order, without sound markers.

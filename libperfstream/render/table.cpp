@@ -11,6 +11,7 @@
 #include "render/headline.h"
 #include "render/junit.h"
 #include "render/layouts.h"
+#include "render/remarks.h"
 
 namespace perfstream {
 namespace {
@@ -108,7 +109,8 @@ void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
     const bool failed = row.grade == Grade::kFail;
     const std::string reason = row.reason();
     // A comparison that no gate graded has no limits to explain.
-    const bool explained = row.NeedsReason() && (row.graded || !row.verdict) && !reason.empty();
+    const bool explained =
+        row.NeedsReason() && !reason.empty() && (row.graded || !row.IsGatedComparison());
     if (!failed && !explained) continue;
     const std::string note = fmt::format("{}: {}", RowName(row, keys),
                                          reason.empty() ? Name(row.result->status) : reason);
@@ -134,7 +136,8 @@ void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
   text.Gap();
 }
 
-std::string RenderForPeople(const std::vector<ResultRow>& rows, const TableOptions& options) {
+std::string RenderForPeople(const std::vector<Result>& results, const std::vector<ResultRow>& rows,
+                            const TableOptions& options) {
   // A baseline's figures stand in its candidates' rows.
   std::vector<ResultRow> listed = rows;
   const bool compared = std::ranges::any_of(rows, &ResultRow::verdict);
@@ -147,7 +150,7 @@ std::string RenderForPeople(const std::vector<ResultRow>& rows, const TableOptio
 
   // A terminal shows the end of the text, and a browser the start.
   TableText text(options);
-  const Headline headline = HeadlineOf(listed);
+  const Headline headline = HeadlineOf(listed, DoubtsOf(results));
   if (options.format == Format::kMarkdown) text.Paragraph(headline.text, headline.tone());
   AddContext(options.columns.empty() ? listed : rows, text);
   text.Add(options.columns.empty()
@@ -156,6 +159,11 @@ std::string RenderForPeople(const std::vector<ResultRow>& rows, const TableOptio
   text.Add(GrowthLayout(
       rows, options.columns.empty() && versions ? std::string(label::kVersion) : options.columns));
   AddNotes(listed, text);
+  for (const Remark& remark : RemarksOf(results, listed, kMaxMinorNotes)) {
+    text.Paragraph(remark.text, remark.tone);
+    text.Block(remark.commands, "sh");
+  }
+  text.Gap();
   if (options.format == Format::kText) text.Paragraph(headline.text, headline.tone());
   return text.str();
 }
@@ -165,7 +173,7 @@ std::string RenderForPeople(const std::vector<ResultRow>& rows, const TableOptio
 std::string RenderTable(const std::vector<Result>& results, Verdicts verdicts,
                         TableOptions options) {
   const std::vector<ResultRow> rows = RowsOf(results, verdicts);
-  if (options.format == Format::kJunit) return RenderJunit(rows);
+  if (options.format == Format::kJunit) return RenderJunit(results, rows);
   if (options.format == Format::kCsv || options.format == Format::kJson) {
     return RenderGrid(options.columns.empty() ? RecordLayout(rows)
                                               : SideBySideLayout(rows, options.columns, false),
@@ -175,7 +183,7 @@ std::string RenderTable(const std::vector<Result>& results, Verdicts verdicts,
       std::ranges::count(VaryingKeys(rows), label::kVersion) > 0) {
     options.columns = label::kVersion;
   }
-  return RenderForPeople(rows, options);
+  return RenderForPeople(results, rows, options);
 }
 
 }  // namespace perfstream

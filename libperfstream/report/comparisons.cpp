@@ -146,7 +146,8 @@ std::string Section(const std::string& title, const std::vector<Group>& groups, 
 
 std::string ComparisonSection(std::vector<ResultRow> rows) {
   std::erase_if(rows, [](const ResultRow& row) {
-    return row.result->status != Status::kSuccess || !std::isfinite(row.median);
+    return row.result->status != Status::kSuccess || row.runs.values.empty() ||
+           !std::isfinite(row.median);
   });
   std::stable_partition(rows.begin(), rows.end(),
                         [](const ResultRow& row) { return row.result->role == Role::kBaseline; });

@@ -32,28 +32,37 @@ std::string LinkTo(const Series& series) {
   return html::Link(PageOf(series) + "#" + AnchorOf(series), series.test);
 }
 
+std::string MetricOf(const Series& series) {
+  const bool usual = series.statistic.kind == Statistic::kMedian;
+  return usual ? series.metric : series.metric + " " + series.statistic.Name();
+}
+
 std::string SizeOf(const Change& change) { return FormatChange(100 * change.step.change); }
 
 std::string BadgeOf(const Change& change) {
   const std::string_view word = change.IsWorse() ? " worse" : change.IsBetter() ? " better" : "";
-  return html::Badge(SizeOf(change) + std::string(word), ToneOf(change));
+  return html::Badge(fmt::format("{}{}{}", SizeOf(change), word, change.step.suspect ? "?" : ""),
+                     ToneOf(change));
 }
 
-std::string PlaceHtml(const Point& point) {
+std::string CommitOrTime(const Point& point) {
   const bool has_commit = !point.labels.Get(label::kCommit).empty();
   return has_commit ? html::Commit(point.labels) : XmlText(ShortPlace(point));
 }
 
 std::string Where(const Change& change) {
   const std::optional<int64_t> commits = change.Commits();
-  if (commits == 1) return PlaceHtml(change.after());
-  return fmt::format("{} → {}{}", PlaceHtml(change.before()), PlaceHtml(change.after()),
+  if (commits == 1) return CommitOrTime(change.after());
+  return fmt::format("{} → {}{}", CommitOrTime(change.before()), CommitOrTime(change.after()),
                      commits ? html::Element("div", Count(*commits, "commit"), "faint") : "");
 }
 
 std::string Remarks(const Change& change) {
   std::vector<std::string> remarks;
-  if (change.step.provisional) remarks.emplace_back("provisional");
+  if (change.step.IsDrift()) remarks.emplace_back("a gradual drift");
+  if (change.step.provisional) {
+    remarks.emplace_back(change.step.suspect ? "suspected, not yet confirmed" : "provisional");
+  }
   if (!change.step.stands) remarks.emplace_back("since undone");
   const auto or_none = [](const std::string& value) { return value.empty() ? "none" : value; };
   for (const auto& [key, before, after] : change.label_changes) {
@@ -70,7 +79,7 @@ std::string StepTable(const Changes& changes, bool named) {
     const Series& series = *change->series;
     cells.push_back({Where(*change), named ? LinkTo(series) : "",
                      named ? XmlText(series.labels.ToString()) : "",
-                     named ? XmlText(series.metric) : "",
+                     named ? XmlText(MetricOf(series)) : "",
                      XmlText(FormatQuantity(change->step.before, series.unit)),
                      XmlText(FormatQuantity(change->step.after, series.unit)), BadgeOf(*change),
                      Remarks(*change)});
@@ -102,7 +111,10 @@ std::string Graph(const Series& series, const Changes& changes) {
     chart.ticks.push_back({x, of_commits ? place : place.substr(0, place.find('T'))});
   }
   for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-    chart.steps.push_back({(*change)->step.index - 0.5, SizeOf(**change), ToneOf(**change)});
+    const Step& step = (*change)->step;
+    const std::string size = SizeOf(**change) + (step.suspect ? "?" : "");
+    chart.steps.push_back(
+        {step.index - 0.5, step.IsDrift() ? "drift " + size : size, ToneOf(**change)});
   }
   return svg::Lines(chart);
 }
@@ -112,13 +124,15 @@ std::string SeriesCard(const Series& series, const Changes& changes) {
       series.better == Better::kNeither ? "" : fmt::format(", {} is better", Name(series.better));
   const std::string labels = series.labels.ToString();
   return html::Card(AnchorOf(series), labels.empty() ? series.metric : labels,
-                    series.metric + direction, Graph(series, changes) + StepTable(changes, false));
+                    MetricOf(series) + direction,
+                    Graph(series, changes) + StepTable(changes, false));
 }
 
-// The newest step that stands, or null.
+// The newest step that stands and is more than a suspicion, or null.
 const Change* Standing(const Changes& changes) {
-  const auto found = std::find_if(changes.begin(), changes.end(),
-                                  [](const Change* change) { return change->step.stands; });
+  const auto found = std::find_if(changes.begin(), changes.end(), [](const Change* change) {
+    return change->step.stands && !change->step.suspect;
+  });
   return found == changes.end() ? nullptr : *found;
 }
 
@@ -126,7 +140,7 @@ std::vector<std::string> SeriesCells(const Series& series, const Change* standin
   const std::vector<double> values = ValuesOf(series);
   return {LinkTo(series),
           XmlText(series.labels.ToString()),
-          XmlText(series.metric),
+          XmlText(MetricOf(series)),
           svg::Sparkline(values, standing ? ToneOf(*standing) : Tone::kPlain),
           XmlText(FormatQuantity(values.back(), series.unit)),
           standing ? BadgeOf(*standing) : "",
@@ -162,11 +176,14 @@ HistorySection HistorySectionOf(const std::vector<Series>& series) {
     cards += SeriesCard(series[i], of_series[i]);
   }
 
+  const auto suspects =
+      std::ranges::count_if(all, [](const Change* change) { return change->step.suspect; });
   HistorySection section;
-  section.banner =
-      html::Banner(fmt::format("{} series: {} worse and {} better since their last step",
-                               series.size(), worse, better),
-                   worse > 0 ? Tone::kWarning : Tone::kPlain);
+  section.banner = html::Banner(
+      fmt::format("{} series: {} worse and {} better since their last step{}", series.size(), worse,
+                  better,
+                  suspects > 0 ? fmt::format("; {} suspected", Count(suspects, "more step")) : ""),
+      worse > 0 ? Tone::kWarning : Tone::kPlain);
   if (!all.empty())
     section.html = html::Element("h2", "Steps, newest first") + StepTable(all, true);
   section.html += html::Element("h2", "Series") + html::Table({{"test"},

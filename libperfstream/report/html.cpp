@@ -40,6 +40,8 @@ summary { cursor: pointer; color: var(--link); }
 .warning { --tone: var(--warning); }
 .good { --tone: var(--good); }
 .plain { --tone: var(--plain); }
+p.warning { color: var(--tone); }
+main > pre { background: var(--card); border: 1px solid var(--rule); }
 .banner, .card, .table { background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
 .banner {
   padding: .8rem 1rem; border-left: 6px solid var(--tone); color: var(--tone); font-size: 1.15rem;
@@ -129,6 +131,10 @@ std::string Commit(const Labels& labels) {
   const std::string_view repository = labels.Get(label::kRepository);
   if (commit.empty() || !IsWebAddress(repository)) return XmlText(ShortCommit(commit));
   return Link(fmt::format("{}/commit/{}", repository, commit), ShortCommit(commit));
+}
+
+std::string Paragraph(std::string_view text, Tone tone) {
+  return Element("p", text, tone == Tone::kFaint ? "faint" : ClassOf(tone));
 }
 
 std::string Badge(std::string_view word, Tone tone) {

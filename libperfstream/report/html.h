@@ -29,6 +29,7 @@ std::string Link(std::string_view url, std::string_view text);
 // A commit, linked to its page if the labels name a repository.
 std::string Commit(const Labels& labels);
 
+std::string Paragraph(std::string_view text, Tone tone);
 std::string Badge(std::string_view word, Tone tone);
 std::string Banner(std::string_view text, Tone tone);
 // Keys and values.

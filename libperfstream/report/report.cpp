@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "render/headline.h"
+#include "render/remarks.h"
 #include "report/sections.h"
 
 namespace perfstream {
@@ -33,10 +34,20 @@ bool IsBesideHistory(const ResultRow& row) {
          IsUnmerged(row.result->labels);
 }
 
-std::string RunPage(const std::vector<ResultRow>& rows) {
-  const Headline headline = HeadlineOf(rows);
-  std::string body = html::Banner(headline.text, headline.tone()) + html::Facts(SharedLabels(rows));
-  for (const std::string& line : BaselineLines(rows)) body += html::Element("p", line, "faint");
+std::string RemarksHtml(const std::vector<Remark>& remarks) {
+  std::string html;
+  for (const Remark& remark : remarks) {
+    html += html::Paragraph(remark.text, remark.tone) + html::Element("pre", remark.commands);
+  }
+  return html;
+}
+
+std::string RunPage(const std::vector<Result>& results, const std::vector<ResultRow>& rows) {
+  const Headline headline = HeadlineOf(rows, DoubtsOf(results));
+  std::string body =
+      html::Banner(headline.text, headline.tone()) + RemarksHtml(RemarksOf(results, rows)) +
+      html::Paragraph(Sensitivity(rows), Tone::kFaint) + html::Facts(SharedLabels(rows));
+  for (const std::string& line : BaselineLines(rows)) body += html::Paragraph(line, Tone::kFaint);
   const std::string verdicts = VerdictSection(rows, "Results");
   const std::string comparisons = ComparisonSection(rows);
   const bool graded = headline.state != Headline::State::kUngraded;
@@ -44,16 +55,22 @@ std::string RunPage(const std::vector<ResultRow>& rows) {
                     body + (graded ? verdicts + comparisons : comparisons + verdicts));
 }
 
-std::vector<html::File> HistoryPages(std::vector<ResultRow> rows,
+std::vector<html::File> HistoryPages(const std::vector<Result>& results,
+                                     std::vector<ResultRow> rows,
                                      const std::vector<Series>& series) {
   HistorySection history = HistorySectionOf(series);
   const std::string facts = html::Facts(SharedLabels(rows));
   std::erase_if(rows, [](const ResultRow& row) { return !IsBesideHistory(row); });
-  const Headline headline = HeadlineOf(rows);
-  const std::string failures =
-      headline.state == Headline::State::kFail ? html::Banner(headline.text, headline.tone()) : "";
-  const std::string body =
-      failures + history.banner + facts + history.html + VerdictSection(rows, "Other results");
+  const std::vector<Doubt> doubts = DoubtsOf(results);
+  const Headline headline = HeadlineOf(rows, doubts);
+  // The means and the advice of a gate are about single commits, and would mislead here.
+  std::vector<Remark> remarks;
+  remarks.reserve(doubts.size());
+  for (const Doubt& doubt : doubts) remarks.push_back(RemarkOn(doubt));
+  const std::string trouble =
+      headline.state >= Headline::State::kWarn ? html::Banner(headline.text, headline.tone()) : "";
+  const std::string body = trouble + history.banner + RemarksHtml(remarks) + facts + history.html +
+                           VerdictSection(rows, "Other results");
   history.pages.push_back({"index.html", html::Page("Performance history", body)});
   return std::move(history.pages);
 }
@@ -65,8 +82,9 @@ void WriteReport(const std::vector<Result>& results, Verdicts verdicts,
   std::vector<ResultRow> rows = RowsOf(results, verdicts);
   const bool is_history = std::any_of(series.begin(), series.end(), IsOverTime) &&
                           std::none_of(rows.begin(), rows.end(), ComparesVersions);
-  std::vector<html::File> files = is_history ? HistoryPages(std::move(rows), series)
-                                             : std::vector{html::File{"index.html", RunPage(rows)}};
+  std::vector<html::File> files =
+      is_history ? HistoryPages(results, std::move(rows), series)
+                 : std::vector{html::File{"index.html", RunPage(results, rows)}};
   files.push_back(html::StyleSheet());
   MakeDirectories(directory);
   for (const html::File& file : files) WriteFile(directory + "/" + file.name, file.content);

@@ -35,7 +35,7 @@ std::string BeforeAndAfter(const ResultRow& row) {
                                FormatQuantity(*verdict.value, unit)),
                    unit,
                    {{.name = baseline, .value = *verdict.baseline, .tone = Tone::kFaint},
-                    {.name = "now, " + Count(runs.size(), "run"),
+                    {.name = runs.empty() ? "now" : "now, " + Count(runs.size(), "run"),
                      .value = *verdict.value,
                      .runs = runs,
                      .tone = row.tone()}});

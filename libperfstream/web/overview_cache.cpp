@@ -1,6 +1,7 @@
 #include "web/overview_cache.h"
 
 #include <chrono>
+#include <exception>
 #include <utility>
 
 #include "store/open/open.h"
@@ -42,12 +43,23 @@ std::string OverviewCache::Get(const std::string& revision) {
   }
 }
 
+std::shared_ptr<const OverviewSteps> OverviewCache::Steps() {
+  const std::lock_guard lock(mutex_);
+  try {
+    Collect();
+  } catch (const std::exception&) {
+    // A graph can do without them, and the overview's next request will meet the trouble again.
+  }
+  return latest_ ? latest_->steps : std::make_shared<const OverviewSteps>();
+}
+
 void OverviewCache::Start() {
   ++started_;
   next_ = std::async(std::launch::async, [db = db_, policy = policy_] {
     const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
+    const auto steps = std::make_shared<OverviewSteps>();
     // The revision first: a write in between then only costs a second reading.
-    return Overview{store->Revision(), OverviewJson(*store, policy)};
+    return Overview{store->Revision(), OverviewJson(*store, policy, *steps), steps};
   });
 }
 

@@ -6,12 +6,14 @@
 #pragma once
 
 #include <future>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "json/json_writer.h"
 #include "policy/policy.h"
+#include "web/page_data.h"
 
 namespace perfstream::web {
 
@@ -25,11 +27,14 @@ class OverviewCache {
   // The overview of this revision of the store or a later one. If that takes more than a moment,
   // it is the one before, marked as stale.
   std::string Get(const std::string& revision);
+  // Those of the latest overview that is ready, if any is.
+  std::shared_ptr<const OverviewSteps> Steps();
 
  private:
   struct Overview {
     std::string revision;
     JsonObject json;
+    std::shared_ptr<const OverviewSteps> steps;
   };
 
   void Start();

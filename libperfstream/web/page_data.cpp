@@ -70,6 +70,8 @@ JsonObject StepJson(const Change& change, const BaseUnit& unit) {
                       : change.IsBetter() ? "better"
                                           : "moved")
       .Add("provisional", step.provisional)
+      .Add("suspected", step.suspect)
+      .Add("drift", step.IsDrift())
       .Add("stands", step.stands)
       .Add("suspects", Array(change.label_changes, label_json))
       .Add("from", CommitOrTimeJson(change.before()))
@@ -174,14 +176,44 @@ class SampleSpreads {
   std::map<std::string, Spread> ratios_;
 };
 
-JsonObject LinesJson(const std::vector<Series>& all, const SampleSpreads& spreads) {
+std::string KeyOf(const Series& series, const Point& point) {
+  return fmt::format("{}\n{}\n{}\n{}", series.test, series.metric, PlaceOf(point),
+                     point.labels.WithoutRun().bytes());
+}
+
+// By the point after each. A step of the overview replaces any that the series shows near it.
+std::map<const Point*, Change> StepsOf(const std::vector<Series>& all, const OverviewSteps& known) {
+  constexpr size_t kNear = 3;
+  std::map<const Point*, Change> own;
+  for (const ChangeGroup& group : FindChangeGroups(all)) {
+    for (const Change& change : group) own.emplace(&change.after(), change);
+  }
+  std::map<const Point*, Change> steps;
+  for (const Series& series : all) {
+    for (size_t i = 0; i < series.points.size(); ++i) {
+      const auto found = known.find(KeyOf(series, series.points[i]));
+      if (found == known.end() || i < found->second.change.step.length) continue;
+      Change& change = steps[&series.points[i]] = found->second.change;
+      const double factor = ConversionFactor(found->second.unit, series.unit).value_or(1);
+      change.series = &series;
+      change.step.index = i;
+      change.step.before *= factor;
+      change.step.after *= factor;
+      const size_t end = std::min(i + kNear + 1, series.points.size());
+      for (size_t k = i - std::min(i, kNear + change.step.length - 1); k < end; ++k)
+        own.erase(&series.points[k]);
+    }
+  }
+  steps.merge(own);
+  return steps;
+}
+
+JsonObject LinesJson(const std::vector<Series>& all, const SampleSpreads& spreads,
+                     const OverviewSteps& known) {
   const std::vector<const Point*> axis = MergeAxes(all);
   std::unordered_map<std::string, size_t> positions;
   for (size_t i = 0; i < axis.size(); ++i) positions[PlaceOf(*axis[i])] = i;
-  std::map<const Point*, Change> steps;
-  for (const ChangeGroup& group : FindChangeGroups(all)) {
-    for (const Change& change : group) steps.emplace(&change.after(), change);
-  }
+  const std::map<const Point*, Change> steps = StepsOf(all, known);
   Configurations configurations;
   const JsonArray lines = Array(all, [&](const Series& series) {
     BaseUnit unit = UnitFor(all.front());
@@ -209,7 +241,7 @@ JsonObject LinesJson(const std::vector<Series>& all, const SampleSpreads& spread
 
 }  // namespace
 
-JsonObject OverviewJson(Store& store, const Policy& policy) {
+JsonObject OverviewJson(Store& store, const Policy& policy, OverviewSteps& steps) {
   SeriesBuilder builder(policy);
   store.Read({.pull_requests = HistoryQuery::PullRequests::kNone,
               .machine = policy.machine,
@@ -228,32 +260,40 @@ JsonObject OverviewJson(Store& store, const Policy& policy) {
         .Add("configuration", configurations.Of(series.points.back()));
   });
   const auto change_json = [&](const Change& change) {
+    OverviewStep& kept =
+        steps[KeyOf(*change.series, change.after())] = {change.series->unit, change};
+    kept.change.series = nullptr;
     return StepJson(change, UnitFor(*change.series))
         .Add("series", change.series - all.data())
-        .Add("at", change.step.index);
+        .Add("at", change.step.index - change.step.length + 1);
   };
   const auto group_json = [&](const ChangeGroup& group) { return Array(group, change_json); };
   return JsonObject()
       .Add("last", kOverviewCommits)
       .Add("series", summaries)
       .Add("configurations", configurations.Json())
+      .Add("doubts", Array(doubts.all(), [](const Doubt& doubt) { return doubt.text; }))
       .Add("changes", Array(FindChangeGroups(all), group_json));
 }
 
 std::string GraphJson(Store& store, const Policy& policy, const std::string& test,
-                      std::string metric, int64_t last) {
+                      std::string metric, int64_t last, const OverviewSteps& known) {
   SeriesBuilder builder(policy);
   SampleSpreads spreads;
   std::vector<std::string> names{GlobEscape(test)};
   for (const auto& [from, rename] : policy.renames) names.push_back(GlobEscape(from) + "*");
-  store.Read({.tests = names, .pull_requests = HistoryQuery::PullRequests::kNone, .last = last},
-             [&](const Result& result) {
-               if (policy.CurrentName(result.test) != test) return;
-               builder.Add(result);
-               spreads.Add(result);
-             });
-  Doubts doubts;
+  const HistoryQuery query{.tests = names,
+                           .pull_requests = HistoryQuery::PullRequests::kNone,
+                           .machine = policy.machine,
+                           .repository = policy.repository,
+                           .last = last};
+  store.Read(query, [&](const Result& result) {
+    builder.Add(result);
+    if (policy.CurrentName(result.test) == test) spreads.Add(result);
+  });
+  Doubts doubts;  // The overview shows them.
   std::vector<Series> all = builder.Finish(doubts);
+  std::erase_if(all, [&](const Series& series) { return series.test != test; });
   if (all.empty()) {
     throw Refusal(
         404, fmt::format("no series of {} in the last {}", Quote(test), Count(last, "commit")));
@@ -266,7 +306,7 @@ std::string GraphJson(Store& store, const Policy& policy, const std::string& tes
     throw Refusal(404, fmt::format("{} has no metric {}", Quote(test), Quote(metric)));
   }
   std::erase_if(all, [&](const Series& series) { return series.metric != metric; });
-  return LinesJson(all, spreads).Add("metrics", Array(metrics, std::identity())).text();
+  return LinesJson(all, spreads, known).Add("metrics", Array(metrics, std::identity())).text();
 }
 
 }  // namespace perfstream::web

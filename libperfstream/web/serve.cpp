@@ -224,7 +224,7 @@ class Routes {
     }
     const std::lock_guard slot(reading_);
     return {.body = GraphJson(*Open(), policy_, request.Parameter("test"),
-                              request.Parameter("metric"), last)};
+                              request.Parameter("metric"), last, *overview_.Steps())};
   }
 
   const std::string db_;

@@ -74,7 +74,7 @@ def test_only_the_newest_push_counts_and_its_absent_bots_are_named(old, new):
                           (20, {"host": "mac", "commit": "old", **old}),
                           (20, {"host": "linux", "commit": "old", **old})),
                    "--bot win --bot mac")
-    assert text.startswith("✅") and "at new" in text
+    assert text.startswith("⚠️ **WARN: 1 unchanged; 2 bots did not run") and "at new" in text
     assert "Did not run, which is no failure: linux, win." in text
 
 
@@ -162,3 +162,25 @@ def test_bots_are_the_machines_of_the_policy():
               measured({"blur": 10}, os="linux", host="runner-2")).out
     assert "#### ✅ linux" in text and "Did not run" not in text
     assert "host was 'runner-1', is 'runner-2'" in text
+
+
+def test_an_absent_bot_sets_the_warning_status():
+    assert comment(change({"blur": 10}, {"blur": 10}), "--bot win --warn-status 3", 3)[0] == "⚠"
+
+
+def test_a_skipped_test_or_a_bot_without_a_baseline_is_not_green():
+    base = measured({"blur": 10}, host="mac")
+    skipped = '{"test": "gpu", "status": "skip", "labels": {"host": "mac"}}\n'
+    assert comment(checked(base, measured({"blur": 10.001}, host="mac") + skipped))[0] == "❔"
+    text = comment(checked(base, measured({"blur": 10.001}, host="mac")
+                           + measured({"blur": 30}, host="new")))
+    assert not text.startswith("✅") and "✅ new" not in text and "Nothing was compared" in text
+
+
+def test_each_bot_has_its_geometric_mean():
+    def side(slowdown):
+        return (measured({name: 10 * slowdown for name in "abc"}, host="mac")
+                + measured({name: 10 for name in "abc"}, host="linux"))
+    _, mac, linux = rendered(comment(checked(side(1), side(1.03)))).split("<h4>")
+    assert re.search(r"geometric mean of 3 metrics on host=mac got 3.0% worse \(\+", mac)
+    assert "host=linux" in linux and "host=mac" not in linux

@@ -49,4 +49,4 @@ def test_bots_upload_and_one_comment_follows_the_newest_push():
         upload("mac", 1.0, 5.0, push.format(2))
         upload("linux", 2.0, 2.5, push.format(2))
         body = comment(status=0)
-        assert "PASS: 1 improved, 3 unchanged" in body and "no failure: arm, windows." in body
+        assert "WARN: 1 improved, 3 unchanged" in body and "no failure: arm, windows." in body

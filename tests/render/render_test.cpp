@@ -12,6 +12,7 @@
 #include "render/escape.h"
 #include "render/headline.h"
 #include "render/layouts.h"
+#include "render/remarks.h"
 #include "render/table.h"
 #include "stats/growth.h"
 
@@ -93,6 +94,79 @@ TEST(Headline, OnlyGatedMetricsMakeTheNoiseUnknown) {
             "PASS: 1 unchanged (with one run a side the noise is unknown)");
   EXPECT_EQ(HeadlineFor({steady, lone(Finding::kUnchanged)}).text,
             "PASS: 2 unchanged (with one run a side the noise of 1 metric is unknown)");
+}
+
+TEST(Headline, APassIsGreenOnlyIfEverythingWasCompared) {
+  using enum Headline::State;
+  const Result steady = Judged("steady", Compared(Finding::kUnchanged, 0));
+  const Result added = Judged("added", {.finding = Finding::kNew});
+  EXPECT_EQ(HeadlineFor({steady, added}).state, kPass);
+  EXPECT_EQ(HeadlineFor({added}).state, kPartialPass);
+  EXPECT_EQ(HeadlineFor({Judged("held", {.finding = Finding::kWithinBudget})}).state, kPass);
+  const Headline skipped = HeadlineFor({steady, {.test = "off", .status = Status::kSkip}});
+  EXPECT_EQ(skipped.text, "PASS: 1 unchanged, 1 skipped");
+  EXPECT_NE(skipped.tone(), Tone::kGood);
+}
+
+TEST(Headline, WarningsAreCountedAndNotesAreNot) {
+  const std::vector<Result> results{
+      Judged("a", Compared(Finding::kUnchanged, 0)),
+      {.test = NewMarkerId(), .doubts = {{"only shown"}, {"a shard is absent", true}}},
+      {.test = NewMarkerId(), .doubts = {{"a shard is absent", true}}}};
+  const std::vector<ResultRow> rows = RowsOf(results);
+  EXPECT_EQ(HeadlineOf(rows, {{"only shown"}}).text, "PASS: 1 unchanged");
+  EXPECT_EQ(HeadlineOf(rows, {}, 2).text, "WARN: 1 unchanged; 2 bots did not run");
+  const std::string table = RenderTable(results, Verdicts::kGraded, {});
+  EXPECT_TRUE(
+      table.ends_with("warning: a shard is absent\nnote: only shown\n\n"
+                      "WARN: 1 unchanged; 1 warning about the run\n"))
+      << table;
+  const std::string junit = RenderTable(results, Verdicts::kGraded, {.format = Format::kJunit});
+  EXPECT_NE(junit.find("<skipped message=\"a shard is absent\"/>"), junit.npos) << junit;
+  EXPECT_NE(junit.find("note: only shown"), junit.npos) << junit;
+  EXPECT_EQ(RenderTable(results, Verdicts::kGraded, {.format = Format::kCsv}),
+            RenderTable({results[0]}, Verdicts::kGraded, {.format = Format::kCsv}));
+}
+
+TEST(Headline, ANoisyPassSaysTheLargestSlowdownThatItCouldHide) {
+  Verdict noisy = Compared(Finding::kNoisy, 0);
+  noisy.high = 12;
+  // The first release gave only the interval.
+  EXPECT_EQ(HeadlineFor({Judged("a", noisy)}).text,
+            "PASS: 1 too noisy to tell; a slowdown of up to 12.0% could have passed unseen");
+  Verdict worse = noisy;
+  worse.unseen = 34;
+  const Headline headline = HeadlineFor({Judged("a", noisy), Judged("b", worse)});
+  EXPECT_EQ(headline.text,
+            "PASS: 2 too noisy to tell; a slowdown of up to 34.0% could have passed unseen");
+  EXPECT_EQ(headline.state, Headline::State::kPartialPass);
+}
+
+TEST(Table, AnUnsureRowSaysHowToRunAgain) {
+  const std::vector<Result> results{Judged("a", Compared(Finding::kUnsure, 40, Grade::kWarn))};
+  for (const Format format : {Format::kText, Format::kMarkdown, Format::kJunit}) {
+    const std::string table = RenderTable(results, Verdicts::kGraded, {.format = format});
+    EXPECT_NE(table.find("perfstream-run SUITE --again"), table.npos) << table;
+  }
+  EXPECT_EQ(HeadlineFor(results).text, "WARN: 1 unsure");
+}
+
+TEST(Table, AMetricWithoutSamplesShowsTheValueOfItsVerdict) {
+  Verdict tail = Compared(Finding::kRegressed, 50, Grade::kFail);
+  tail.statistic = "p99";
+  tail.baseline_runs = 5;
+  Result result = Judged("frame", tail);
+  result.metrics[0].name = "time:p99";
+  result.metrics[0].samples.clear();
+  const std::string table = RenderTable({result}, Verdicts::kGraded, {});
+  EXPECT_NE(table.find("fail     frame  time:p99    100 ms  150 ms  +50.0%  +49.0% to +51.0%\n"),
+            table.npos)
+      << table;
+}
+
+TEST(Escape, ACsvLineCannotBeginAWorkflowCommand) {
+  EXPECT_EQ(CsvField("::error::x"), "\"::error::x\"");
+  EXPECT_EQ(CsvField("std::sort"), "std::sort");
 }
 
 TEST(BaselineLines, ACommonBaselineIsNamedOnceAndOthersSayWhoseTheyAre) {

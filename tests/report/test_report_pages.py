@@ -211,3 +211,13 @@ def test_a_directory_that_cannot_be_written_is_an_error():
     Path("taken").touch()
     assert "taken" in sh("json-to-subunit | perfstream-report --output taken", runs("a", 1), 2).err
     assert "missing --output" in sh("perfstream-report", status=2).err
+
+
+def test_the_gate_s_doubts_and_mean_stand_under_the_banner():
+    Path("main.json").write_text("".join(runs(name, 10, host="mac") for name in "abc"))
+    sh("json-to-subunit main.json > main.subunit; json-to-subunit |"
+       "perfstream-check --baseline main.subunit | perfstream-report --output report",
+       "".join(runs(name, 10.001, host=host) for name in "abc" for host in ("mac", "renamed")))
+    page = Path("report/index.html").read_text()
+    assert "banner warning" in page and "geometric mean of 3 metrics" in page
+    assert re.search('<p class="warning">warning: .*renamed', page)

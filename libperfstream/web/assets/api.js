@@ -16,8 +16,10 @@
  * @property {number} after
  * @property {Finding} finding
  * @property {boolean} provisional
+ * @property {boolean} suspected Too recent and too weak to count as found. It is provisional too.
+ * @property {boolean} drift It came about gradually, between `from` and `to`.
  * @property {boolean} stands
- * @property {{key: string, before: string, after: string}[]} suspects
+ * @property {{key: string, before: string, after: string}[]} suspects Labels that changed with it.
  * @property {CommitOrTime} from
  * @property {CommitOrTime} to
  * @property {number | null} commits
@@ -38,7 +40,7 @@
  * @typedef {SeriesName & {value: number, spark: number[], configuration: number}} Summary
  */
 
-/** @typedef {Step & {series: number, at: number}} Change `at` indexes the series' spark. */
+/** @typedef {Step & {series: number, at: number}} Change `at` is where it begins in the spark. */
 
 /**
  * @typedef {object} Overview
@@ -46,6 +48,7 @@
  * @property {Summary[]} series
  * @property {Labels[]} configurations
  * @property {Change[][]} changes
+ * @property {string[]} doubts
  * @property {boolean} stale
  */
 

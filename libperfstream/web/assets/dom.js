@@ -3,6 +3,17 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | (() => void)>} Attributes */
 
+// Control characters other than tabs and line ends, and those that turn the direction of text.
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/**
+ * Spells out the characters with which a name could hide, or reverse the figures beside it.
+ * @param {string} text
+ */
+export function printable(text) {
+  return text.replace(UNPRINTABLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /**
  * @template {Element} T
  * @param {T} element
@@ -27,7 +38,7 @@ function complete(element, attributes, children) {
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat()) {
-    if (child) element.append(child);
+    if (child) element.append(typeof child === 'string' ? printable(child) : child);
   }
   return element;
 }

@@ -1,6 +1,6 @@
 // Numbers, commits and steps, as people read them.
 
-import {h} from './dom.js';
+import {h, printable} from './dom.js';
 
 /** @typedef {import('./api.js').CommitOrTime} CommitOrTime */
 /** @typedef {import('./api.js').Step} Step */
@@ -45,7 +45,7 @@ export const metricName = ({metric, statistic}) => (statistic === 'median' ? met
 const minute = (time) => time.slice(0, 16).replace('T', ' ');
 
 /** @param {string} text */
-export const abbreviated = (text) => (/^[0-9a-f]{12,}$/.test(text) ? text.slice(0, 8) : text);
+export const abbreviated = (text) => (/^[0-9a-f]{12,}$/.test(text) ? text.slice(0, 8) : printable(text));
 
 /** @param {CommitOrTime} place */
 export const placeName = (place) => (place.commit ? abbreviated(place.commit) : minute(place.id));
@@ -86,8 +86,16 @@ export function rangeLink(from, to) {
  */
 export function where(step) {
   if (step.commits === 1) return ['at ', commitLink(step.to)];
-  return [step.commits ? `in ${step.commits} commits, ` : 'in ', rangeLink(step.from, step.to)];
+  const word = step.drift ? 'over' : 'in';
+  return [step.commits ? `${word} ${step.commits} commits, ` : `${word} `, rangeLink(step.from, step.to)];
 }
+
+/**
+ * Only a step that is confirmed and still stands has a colour.
+ * @param {Step} [step]
+ * @returns {import('./api.js').Finding}
+ */
+export const toneOf = (step) => (step?.stands && !step.suspected ? step.finding : 'moved');
 
 /**
  * The size, with an arrow and a word, so that colour is never the only sign.
@@ -95,8 +103,8 @@ export function where(step) {
  */
 export function badge(step) {
   const change = Number(step.change);
-  return h('span', {class: `badge ${step.stands ? step.finding : 'moved'}`},
-      h('b', {}, `${change < 0 ? '▼' : '▲'} ${percent(change)}`), ` ${step.finding}`);
+  return h('span', {class: `badge ${toneOf(step)}`},
+      h('b', {}, `${change < 0 ? '▼' : '▲'} ${percent(change)}`), ` ${step.finding}${step.suspected ? '?' : ''}`);
 }
 
 /** @param {Step} step */
@@ -106,7 +114,9 @@ export function remarks(step) {
   return [
     ...step.suspects.map(({key, before, after}) => remark(
         `suspect: ${key} ${before || 'unset'} → ${after || 'unset'}`, 'It changed at the same place')),
-    step.provisional && remark('provisional', 'So recent that it may yet pass'),
+    step.drift && remark('drift', 'It came about gradually, not at one commit'),
+    step.suspected && remark('suspected, not yet confirmed', 'More commits will settle it'),
+    step.provisional && !step.suspected && remark('provisional', 'So recent that it may yet pass'),
     !step.stands && remark('since undone', 'The series has come back'),
   ];
 }

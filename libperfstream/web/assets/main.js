@@ -1,7 +1,7 @@
 // Shows the page that the address names.
 
 import {View} from './api.js';
-import {fill, h, problem} from './dom.js';
+import {fill, h, printable, problem} from './dom.js';
 import {overviewPage} from './overview.js';
 import {destroyCharts} from './plot.js';
 import {queryPage} from './query.js';
@@ -42,7 +42,7 @@ async function visit() {
 
   destroyCharts();
   fill(main, page.content);
-  document.title = `${page.title} · perfstream`;
+  document.title = `${printable(page.title)} · perfstream`;
   for (const [id, name] of [['nav-overview', ''], ['nav-query', 'query']]) {
     document.getElementById(id)?.setAttribute('aria-current', view.page === name ? 'page' : 'false');
   }

@@ -2,7 +2,7 @@
 
 import {ask, link} from './api.js';
 import {button, chips, fill, h, snippet, svg} from './dom.js';
-import {badge, byName, count, day, metricName, quantity, remarks, shellWord, where} from './format.js';
+import {badge, byName, count, day, metricName, quantity, remarks, shellWord, toneOf, where} from './format.js';
 import {labelFilters, matches} from './labels.js';
 
 /** @typedef {import('./api.js').Change} Change */
@@ -17,7 +17,8 @@ const TABS = /** @type {const} */ (['worse', 'better']);
 const size = (change) => Math.min(Math.abs(Number(change.change)), Number.MAX_VALUE);
 
 /** @type {(a: Change, b: Change) => number} */
-export const worstFirst = (a, b) => Number(b.stands) - Number(a.stands) || size(b) - size(a);
+export const worstFirst = (a, b) =>
+  Number(b.stands) - Number(a.stands) || Number(a.suspected) - Number(b.suspected) || size(b) - size(a);
 
 /**
  * @param {Summary} series
@@ -28,9 +29,8 @@ function sparkline({spark}, change) {
       (value, i) => `${(156 - (152 * (spark.length - 1 - i)) / (spark.length - 1 || 1)).toFixed(1)},` +
           `${(32 - value * 0.28).toFixed(1)}`);
   const [cx, cy] = points[points.length - 1].split(',');
-  const tone = change?.stands ? change.finding : 'moved';
   const at = change?.at ?? points.length;
-  return svg('svg', {class: `spark ${tone}`, viewBox: '0 0 160 36', 'aria-hidden': 'true'},
+  return svg('svg', {class: `spark ${toneOf(change)}`, viewBox: '0 0 160 36', 'aria-hidden': 'true'},
       svg('polyline', {points: points.slice(0, at).join(' ')}),
       change && svg('polyline', {class: 'after', points: points.slice(Math.max(at - 1, 0)).join(' ')}),
       svg('circle', {cx, cy, r: 2.2}));
@@ -183,7 +183,8 @@ export async function overviewPage(view) {
     heading.textContent = `What got ${shown} lately`;
     TABS.forEach((finding, i) => {
       const groups = groupsOf(data, new Set(selected), finding);
-      tabs[i].textContent = `${groups.length} ${finding}`;
+      const suspected = groups.filter((group) => group.every((change) => change.suspected)).length;
+      tabs[i].textContent = `${groups.length - suspected} ${finding}${suspected ? `, ${suspected} suspected` : ''}`;
       tabs[i].setAttribute('aria-pressed', String(finding === shown));
       if (finding !== shown) return;
       fill(changes, groups.length > 0 ?
@@ -207,6 +208,7 @@ export async function overviewPage(view) {
   return {title: 'Overview', content: [
     h('div', {class: 'controls', role: 'search'}, search, labelFilters(data, view, update)),
     data.stale && h('p', {class: 'faint'}, 'New results are being read. Reload in a moment to see them.'),
+    ...data.doubts.map((doubt) => h('p', {class: 'faint'}, doubt)),
     h('div', {class: 'heading'}, heading,
         h('span', {class: 'faint'}, `steps in the last ${data.last} commits, largest first`),
         h('div', {class: 'tabs'}, tabs)),

@@ -1,6 +1,6 @@
 // What all graphs share. Lines differ in shape and dash as well as in colour.
 
-import {h, svg} from './dom.js';
+import {h, printable, svg} from './dom.js';
 import {number} from './format.js';
 
 /** @typedef {import('chart.js').Chart} Chart */
@@ -65,7 +65,7 @@ export function barPaint(index) {
 /** @param {string} title */
 export function valueAxis(title) {
   return {
-    title: {display: title !== '', text: title},
+    title: {display: title !== '', text: printable(title)},
     grid: {drawBorder: false, tickLength: 0},
     ticks: {padding: 8, maxTicksLimit: 8, callback: (/** @type {string | number} */ v) => number(Number(v))},
   };

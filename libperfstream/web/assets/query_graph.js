@@ -1,5 +1,6 @@
 // Chooses a graph for any rows, and draws it.
 
+import {printable} from './dom.js';
 import {abbreviated, groupBy, number} from './format.js';
 import {MAX_LINES, barPaint, drawChart, lineStyle, valueAxis} from './plot.js';
 
@@ -148,8 +149,8 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
       x.kind === 'time' ? milliseconds(row[x.index]) : Number(row[x.index]));
 
   const lines = [...groupBy(rows, (row) => keyOf(row, groups))].flatMap(([name, members]) => ys.map((y) => ({
-    label: [groups.length === 1 && /^[\d.]+$/.test(name) ? `${groups[0].name} ${name}` : name,
-      (ys.length > 1 || !name) && y.name].filter(Boolean).join(', '),
+    label: printable([groups.length === 1 && /^[\d.]+$/.test(name) ? `${groups[0].name} ${name}` : name,
+      (ys.length > 1 || !name) && y.name].filter(Boolean).join(', ')),
     data: members.filter((row) => row[y.index] !== null).sort((a, b) => position(a) - position(b))
         .map((row) => (bars ? {y: position(row), x: row[y.index], row} : {x: position(row), y: row[y.index], row})),
   })));
@@ -179,7 +180,7 @@ export function drawRows(canvas, {rows: given}, {type, x, ys, groups, notes}) {
         legend: {display: datasets.length > 1, position: 'bottom',
           labels: type === 'scatter' ? {usePointStyle: true, boxHeight: 7} : {boxWidth: 28, boxHeight: bars ? 12 : 0}},
         tooltip: {displayColors: false, callbacks: {
-          title: (/** @type {any[]} */ [item]) => keyOf(item.raw.row, [x]),
+          title: (/** @type {any[]} */ [item]) => printable(keyOf(item.raw.row, [x])),
           label: (/** @type {any} */ {dataset, raw}) => `${dataset.label}: ${number(bars ? raw.x : raw.y)}`,
           footer: (/** @type {any[]} */ [item]) => notes.slice(0, 6).map(
               (note) => `${note.name}: ${abbreviated(keyOf(item.raw.row, [note])).slice(0, 60)}`),

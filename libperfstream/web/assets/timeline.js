@@ -1,7 +1,7 @@
 // The graph of a series' page: lines over commits, with their spread, steps, cursor and picks.
 
 import {fill, h} from './dom.js';
-import {commitLink, day, percent, placeName} from './format.js';
+import {commitLink, day, percent, placeName, toneOf} from './format.js';
 import {colour, drawChart, lineStyle, valueAxis} from './plot.js';
 
 /** @typedef {import('./api.js').Point} Point */
@@ -251,14 +251,14 @@ export class Timeline {
     for (const {step, place, value} of this.drawing.lines.flatMap((line) => line.points)) {
       if (!step || place < this.drawing.first || place > this.drawing.last) continue;
       const [left, top] = [x.getPixelForValue(place), y.getPixelForValue(value)];
-      ctx.fillStyle = ctx.strokeStyle = colour(step.finding);
+      ctx.fillStyle = ctx.strokeStyle = colour(toneOf(step));
       ctx.lineWidth = 2;
       ctx.beginPath();
       ctx.arc(left, top, 6.5, 0, 2 * Math.PI);
       ctx.stroke();
 
       const change = Number(step.change);
-      const text = `${change < 0 ? '▼' : '▲'} ${percent(change)}`;
+      const text = `${change < 0 ? '▼' : '▲'} ${percent(change)}${step.drift ? ' drift' : ''}${step.suspected ? '?' : ''}`;
       const width = ctx.measureText(text).width;
       const start = Math.max(left - width - 11, chartArea.left);
       const level = clamp(top + (change < 0 ? 6 : -6), chartArea.top + 8, chartArea.bottom - 8);
