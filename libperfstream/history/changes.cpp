@@ -1,9 +1,16 @@
+// The statistics work on plain numbers, so this file says which series belong together. Those of
+// one project and branch are one history, with its commits numbered in order. Within it, those with
+// the same labels ran on one machine and may share noise.
+
 #include "history/changes.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "base/number.h"
@@ -14,6 +21,7 @@ namespace {
 
 constexpr size_t kMostDoubtfulPoints = 3;
 constexpr size_t kPointsPerTellingSwitch = 8;
+constexpr int kMostOrders = 4;
 
 std::optional<int64_t> Depth(const Point& point) {
   return ParseInteger(point.labels.Get(label::kCommitDepth));
@@ -23,7 +31,7 @@ std::optional<int64_t> Depth(const Point& point) {
 // put the step at the wrong one of those between.
 std::pair<Labels, Labels> Surroundings(std::span<const Point> points, const Step& step) {
   const double margin = (step.after - step.before) / 4;
-  size_t first = step.index - 1;
+  size_t first = step.index - step.length;
   size_t last = step.index;
   while (first > 0 && step.index - first <= kMostDoubtfulPoints &&
          (points[first].value - step.before) / margin > 1) {
@@ -39,15 +47,15 @@ std::pair<Labels, Labels> Surroundings(std::span<const Point> points, const Step
 // Whether `change` may have happened with `other`, which is no later than the end of its range.
 bool RangeHolds(const Change& change, const Change& other) {
   const Point& point = other.after();
+  if (change.step.IsDrift() != other.step.IsDrift()) return false;
   return change.Commits() && Depth(point) > Depth(change.before()) &&
          Depth(point) <= Depth(change.after()) && change.series->project == other.series->project &&
          change.after().labels.Get(label::kBranch) == point.labels.Get(label::kBranch);
 }
 
-// Oldest first.
-void AppendChanges(const Series& series, std::vector<Change>& changes) {
+void AppendChanges(const Series& series, std::span<const Step> steps,
+                   std::vector<Change>& changes) {
   const std::vector<Point>& points = series.points;
-  const std::vector<Step> steps = FindSteps(ValuesOf(series));
   if (steps.empty()) return;
   // A label that always changes, like a throw-away runner's name, tells nothing.
   std::map<std::string, size_t> switches;
@@ -67,6 +75,73 @@ void AppendChanges(const Series& series, std::vector<Change>& changes) {
   }
 }
 
+// Gives each distinct key the next number.
+template <typename Map>
+size_t NumberOf(Map& numbers, const typename Map::key_type& key) {
+  return numbers.try_emplace(key, numbers.size()).first->second;
+}
+
+// The values of these series, with their commits numbered from the oldest.
+std::vector<CommitValues> NumberCommits(std::span<const Series* const> members) {
+  std::unordered_map<std::string_view, size_t> places;
+  std::unordered_map<std::string_view, size_t> tests;
+  std::unordered_map<std::string_view, size_t> suites;
+  std::vector<Position> positions;
+  std::vector<CommitValues> history;
+  history.reserve(members.size());
+  for (const Series* series : members) {
+    std::vector<uint32_t> commits;
+    commits.reserve(series->points.size());
+    for (const Point& point : series->points) {
+      commits.push_back(NumberOf(places, PlaceOf(point.labels)));
+      if (commits.back() == positions.size()) positions.push_back(PositionOf(point.labels));
+    }
+    history.push_back({ValuesOf(*series), std::move(commits), NumberOf(tests, series->test),
+                       NumberOf(suites, series->labels.bytes()), series->resolution});
+  }
+  const std::vector<size_t> order = OldestFirst(positions);
+  std::vector<uint32_t> ranks(order.size());
+  for (size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+  for (CommitValues& series : history) {
+    for (uint32_t& commit : series.commits) commit = ranks[commit];
+  }
+  return history;
+}
+
+// Without depths or commit times, machines may disagree on the order of the commits. The series
+// that disagree with the rest try again among themselves, and in the end each goes by itself.
+void AppendChangesOfHistory(std::span<const Series* const> members, int tries,
+                            std::vector<Change>& changes) {
+  std::vector<CommitValues> history = NumberCommits(members);
+  std::vector<const Series*> disagreeing;
+  for (size_t i = 0; i < members.size(); ++i) {
+    std::vector<uint32_t>& commits = history[i].commits;
+    if (members.size() == 1) std::iota(commits.begin(), commits.end(), 0);
+    if (std::ranges::adjacent_find(commits, std::greater_equal()) == commits.end()) continue;
+    disagreeing.push_back(members[i]);
+    history[i] = {};
+  }
+  const std::vector<std::vector<Step>> steps = FindStepsTogether(history);
+  for (size_t i = 0; i < members.size(); ++i) AppendChanges(*members[i], steps[i], changes);
+  if (tries > 1 && !disagreeing.empty())
+    return AppendChangesOfHistory(disagreeing, tries - 1, changes);
+  for (const Series* const& series : disagreeing) AppendChangesOfHistory({&series, 1}, 1, changes);
+}
+
+std::vector<Change> FindChanges(std::span<const Series> all) {
+  std::map<std::tuple<std::string_view, std::string_view, bool>, std::vector<const Series*>>
+      histories;
+  for (const Series& series : all) {
+    const Labels& labels = series.points.back().labels;
+    histories[{series.project, labels.Get(label::kBranch), labels.Get(label::kCommit).empty()}]
+        .push_back(&series);
+  }
+  std::vector<Change> changes;
+  for (const auto& [key, members] : histories)
+    AppendChangesOfHistory(members, kMostOrders, changes);
+  return changes;
+}
+
 }  // namespace
 
 std::optional<int64_t> Change::Commits() const {
@@ -81,18 +156,18 @@ bool Change::IsWorse() const {
 }
 
 std::vector<ChangeGroup> FindChangeGroups(std::span<const Series> series) {
-  std::vector<Change> changes;
-  for (const Series& one : series) AppendChanges(one, changes);
+  std::vector<Change> changes = FindChanges(series);
   std::ranges::stable_sort(changes, {}, [](const Change& one) { return one.step.index; });
   std::vector<Position> positions(changes.size());
   for (size_t i = 0; i < changes.size(); ++i) positions[i] = PositionOf(changes[i].after().labels);
 
   std::vector<ChangeGroup> groups;
-  std::map<std::string, size_t> group_at;
+  std::map<std::tuple<std::string, std::string, bool>, size_t> group_at;
   for (const size_t i : OldestFirst(positions)) {
     // A machine that skips commits sees the same step later than the others.
     const bool joins = !groups.empty() && RangeHolds(changes[i], groups.back().front());
-    const std::string place = changes[i].series->project + '\0' + PlaceOf(changes[i].after());
+    const std::tuple place(changes[i].series->project, PlaceOf(changes[i].after()),
+                           changes[i].step.IsDrift());
     const size_t group =
         joins ? groups.size() - 1 : group_at.try_emplace(place, groups.size()).first->second;
     if (group == groups.size()) groups.emplace_back();

@@ -37,7 +37,8 @@ struct Change {
 // Series that moved at the same place, the largest change first. Never empty.
 using ChangeGroup = std::vector<Change>;
 
-// Newest first. The changes point into `series`.
+// Newest first, with drift and suspects. The changes point into `series`. Series show each other's
+// noise and place each other's steps, so give all that there are.
 std::vector<ChangeGroup> FindChangeGroups(std::span<const Series> series);
 
 std::vector<double> ValuesOf(const Series& series);

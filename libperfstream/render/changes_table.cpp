@@ -28,9 +28,9 @@ std::string LabelChanges(const Change& change) {
 // In git's notation, where more than one commit may be to blame.
 std::string Range(const Change& change) {
   const int64_t commits = change.Commits().value_or(1);
-  if (commits <= 1) return ShortPlace(change.after());
+  if (commits <= 1 && !change.step.IsDrift()) return ShortPlace(change.after());
   return fmt::format("{}..{} ({})", ShortPlace(change.before()), ShortPlace(change.after()),
-                     commits);
+                     change.Commits().value_or(change.step.length));
 }
 
 Grid GridForPeople(const Groups& groups) {
@@ -43,7 +43,7 @@ Grid GridForPeople(const Groups& groups) {
                         {"change", true},
                         {"finding", false, 1},
                         {"state"},
-                        {"suspects"}}};
+                        {"changed labels"}}};
   for (const ChangeGroup& group : groups) {
     std::string last_range;
     for (const Change& change : group) {
@@ -103,26 +103,47 @@ Grid GridForPrograms(const Groups& groups, std::span<const Series> series) {
     const bool taken = std::ranges::count(grid.columns, key, &Column::title) > 0;
     grid.columns.push_back({taken ? "label." + key : key});
   }
+  // It comes last so that the labels stay in the columns that they had before it was added.
+  if (!keys.contains("better")) grid.columns.push_back({"better"});
   for (size_t group = 0; group < groups.size(); ++group) {
     for (const Change& change : groups[group]) {
       std::vector<Cell>& row = grid.rows.emplace_back(RowForPrograms(change, group + 1));
       for (const std::string& key : keys) row.push_back(TextOrNull(change.series->labels.Get(key)));
+      if (!keys.contains("better")) row.push_back({std::string(Name(change.series->better))});
     }
   }
   return grid;
 }
 
+Groups WithoutSuspects(Groups groups) {
+  for (ChangeGroup& group : groups)
+    std::erase_if(group, [](const Change& change) { return change.step.suspect; });
+  std::erase_if(groups, [](const ChangeGroup& group) { return group.empty(); });
+  return groups;
+}
+
 std::string SummaryLine(const Groups& groups, std::span<const Series> series) {
   size_t steps = 0;
+  size_t drifts = 0;
+  size_t suspects = 0;
   size_t standing = 0;
   for (const ChangeGroup& group : groups) {
-    steps += group.size();
-    for (const Change& change : group) standing += change.IsWorse() && change.step.stands;
+    for (const Change& change : group) {
+      const Step& step = change.step;
+      ++(step.suspect ? suspects : step.IsDrift() ? drifts : steps);
+      standing += change.IsWorse() && step.stands && !step.suspect;
+    }
   }
-  std::string line = steps == 0 ? fmt::format("No steps in {} series.", series.size())
-                                : fmt::format("{} at {} in {} series; {} still standing.",
-                                              Count(steps, "step"), Count(groups.size(), "place"),
-                                              series.size(), Count(standing, "regression"));
+  std::vector<std::string> found;
+  if (steps > 0) found.push_back(Count(steps, "step"));
+  if (drifts > 0) found.push_back(Count(drifts, "drift"));
+  std::string line =
+      found.empty() ? fmt::format("No steps in {} series.", series.size())
+                    : fmt::format("{} at {} in {} series; {} still standing.", Join(found, " and "),
+                                  Count(WithoutSuspects(groups).size(), "place"), series.size(),
+                                  Count(standing, "regression"));
+  if (suspects > 0)
+    line += fmt::format(" {} that more commits will settle.", Count(suspects, "suspect"));
   const auto short_series = std::ranges::count_if(
       series, [](const Series& one) { return one.points.size() < kFewestValuesForSteps; });
   if (short_series > 0) {
@@ -136,10 +157,11 @@ std::string SummaryLine(const Groups& groups, std::span<const Series> series) {
 
 std::string ShortPlace(const Point& point) { return std::string(ShortCommit(PlaceOf(point))); }
 
-std::string RenderChanges(std::span<const Series> series, Format format, const Screen& screen) {
+std::string RenderChanges(std::span<const Series> series, Format format, bool suspects,
+                          const Screen& screen) {
   const Groups groups = FindChangeGroups(series);
   if (format == Format::kCsv || format == Format::kJson) {
-    return RenderGrid(GridForPrograms(groups, series), format);
+    return RenderGrid(GridForPrograms(suspects ? groups : WithoutSuspects(groups), series), format);
   }
   const std::string table =
       groups.empty() ? "" : RenderGrid(GridForPeople(groups), format, screen) + "\n";
@@ -147,11 +169,13 @@ std::string RenderChanges(std::span<const Series> series, Format format, const S
 }
 
 std::string FindingOf(const Change& change) {
+  if (change.step.IsDrift()) return "drift";
   if (change.IsWorse()) return "regressed";
   return change.IsBetter() ? "improved" : "changed";
 }
 
 std::string StateOf(const Change& change) {
+  if (change.step.suspect) return "suspect";
   if (change.step.provisional) return "provisional";
   return change.step.stands ? "stands" : "undone";
 }
@@ -159,7 +183,7 @@ std::string StateOf(const Change& change) {
 Tone ToneOf(const Change& change) {
   if (!change.step.stands) return Tone::kFaint;
   if (change.IsWorse()) return change.step.provisional ? Tone::kWarning : Tone::kBad;
-  return change.IsBetter() ? Tone::kGood : Tone::kPlain;
+  return change.IsBetter() && !change.step.suspect ? Tone::kGood : Tone::kPlain;
 }
 
 }  // namespace perfstream

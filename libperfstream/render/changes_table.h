@@ -10,7 +10,10 @@
 
 namespace perfstream {
 
-std::string RenderChanges(std::span<const Series> series, Format format, const Screen& screen);
+// People always see the suspects. CSV and JSON hold them only with `suspects`, since a script may
+// take every row for a step.
+std::string RenderChanges(std::span<const Series> series, Format format, bool suspects,
+                          const Screen& screen);
 
 // A point's commit, shortened if it is a hash, or else its time.
 std::string ShortPlace(const Point& point);

@@ -41,6 +41,10 @@ struct Segment {
   double level = 0;
 };
 
+inline std::span<const double> Within(std::span<const double> values, const Segment& segment) {
+  return values.subspan(segment.begin, segment.end - segment.begin);
+}
+
 // The segments, of `shortest` values or more, with the least total surprise once each has paid the
 // `penalty`. Exact over a bounded grid of levels, and so linear in time. `values` is not empty.
 std::vector<Segment> FitSegments(std::span<const double> values, const Surprise& surprise,

@@ -1,192 +1,275 @@
+// The parts of finding steps, in order:
+//
+// 1. Each series is cut into levels (stats/levels).
+// 2. The noise that it shares with its suite is taken out (stats/common_noise), and it is cut
+// again.
+//    Steps and noise are each known only as well as the other, so this is done three times.
+// 3. Flights of steps that are really ramps become drift (stats/drift).
+// 4. A weaker test looks for a suspect among the latest values.
+// 5. Steps that several series share are placed at one commit (stats/coincidence).
+//
+// Fitting all series in one model would be tidier, but its cost grows faster than the history, and
+// a series that fits the model badly would spoil the others.
+
 #include "stats/steps.h"
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <utility>
 
 #include "base/summary.h"
-#include "stats/segments.h"
+#include "stats/coincidence.h"
+#include "stats/common_noise.h"
+#include "stats/drift.h"
+#include "stats/levels.h"
 
 namespace perfstream {
 namespace {
 
-constexpr size_t kShortestSegment = 8;
-constexpr size_t kValuesToLearnShape = 30;
-constexpr double kPenaltyPerLog = 1.6;
-// The first pass is more eager, since a step that it missed would pass for a mode of the noise.
-constexpr double kFirstPenalty = 0.65;
-constexpr size_t kValuesOfBurst = 4;
-constexpr double kLeastDeviation = 0.0005;  // Exact counts have none.
-constexpr double kLeastStep = 0.03;
-constexpr double kClearDeviations = 5;
-constexpr double kChanceOfBurst = 0.002;
+constexpr size_t kMostMisplacement = 10;  // values
+constexpr size_t kMostSuspectValues = 7;
+constexpr double kSuspectEvidence = 4.5;  // in log likelihood
+constexpr double kOutlierSlope = 3;
 
-using Segments = std::vector<Segment>;
+// One series and its levels.
+struct Fitted {
+  std::vector<double> values;  // with the noise that its suite explains taken out
+  RelativeScale scale;
+  std::vector<double> scaled;
+  double tick = 0;
+  Levels levels;
+  std::vector<Ramp> ramps;
 
-// Logarithms if all are positive, else fractions of the usual size.
-std::vector<double> OnRelativeScale(std::span<const double> values) {
-  std::vector<double> scaled(values.begin(), values.end());
-  if (std::ranges::min(values) > 0) {
-    for (double& value : scaled) value = std::log(value);
-    return scaled;
+  double LevelOf(const Segment& segment) const { return Median(Within(values, segment)); }
+};
+
+Fitted Fit(std::span<const double> raw, double resolution = 0, std::span<const double> noise = {},
+           double raw_deviation = 0) {
+  const RelativeScale scale(raw);
+  std::vector<double> values(raw.begin(), raw.end());
+  std::vector<double> scaled = scale.Of(raw);
+  for (size_t i = 0; i < noise.size(); ++i) {
+    scaled[i] -= noise[i];
+    values[i] = scale.ValueAt(scaled[i]);
   }
-  std::erase(scaled, 0.0);
-  for (double& value : scaled) value = std::abs(value);
-  const double unit = scaled.empty() ? 1 : Median(scaled);
-  scaled.assign(values.begin(), values.end());
-  for (double& value : scaled) value = std::clamp(value / unit, -1e100, 1e100);
-  return scaled;
+  const double least = std::ranges::min(raw);
+  const double tick = scale.Of(least + 1.5 * resolution) - scale.Of(least);
+  Levels levels = FitLevels(scaled, tick, raw_deviation);
+  return {std::move(values), scale, std::move(scaled), tick, std::move(levels)};
 }
 
-// From the differences of neighbours, which a few steps hardly touch.
-double Deviation(std::span<const double> values) {
-  std::vector<double> gaps;
-  for (size_t i = 1; i < values.size(); ++i) gaps.push_back(std::abs(values[i] - values[i - 1]));
-  constexpr double kUpperQuartileOfNormalGaps = 1.627;
-  // The grid of levels is bounded, and has to cover a smooth series that travels far.
-  const double range = Percentile(values, 98) - Percentile(values, 2);
-  return std::max(
-      {Percentile(gaps, 75) / kUpperQuartileOfNormalGaps, range / 1000, kLeastDeviation});
-}
-
-std::span<const double> Within(std::span<const double> values, const Segment& segment) {
-  return values.subspan(segment.begin, segment.end - segment.begin);
-}
-
-std::vector<double> Residuals(std::span<const double> values, const Segments& segments) {
-  std::vector<double> residuals;
-  for (const Segment& segment : segments) {
-    for (const double value : Within(values, segment)) residuals.push_back(value - segment.level);
-  }
-  return residuals;
-}
-
-// Noise in which each value resembles the last makes false steps, by about this factor.
-double Persistence(std::vector<double> residuals, double deviation) {
-  for (double& residual : residuals) residual = std::clamp(residual, -2 * deviation, 2 * deviation);
-  const double mean = Mean(residuals);
-  double squares = 0;
-  double lagged = 0;
-  for (size_t i = 1; i < residuals.size(); ++i) {
-    squares += (residuals[i] - mean) * (residuals[i] - mean);
-    lagged += (residuals[i] - mean) * (residuals[i - 1] - mean);
-  }
-  const double correlation = squares > 0 ? std::clamp(lagged / squares, 0.0, 0.6) : 0;
-  return (1 + correlation) / (1 - correlation);
-}
-
-// Fits normal noise first, and then the shape of what that leaves.
-Segments FitLevels(std::span<const double> values, double deviation) {
-  const auto count = static_cast<double>(values.size());
-  const double penalty = kPenaltyPerLog * std::log(std::max(count, 50.0));
-  const bool learns = values.size() >= kValuesToLearnShape;
-  Surprise surprise = Surprise::OfNormal(deviation);
-  Segments segments = FitSegments(values, surprise, learns ? kFirstPenalty * penalty : penalty,
-                                  std::min(kShortestSegment, values.size() / 3 + 1));
-  for (int pass = 0; learns && pass < 2; ++pass) {
-    const double bandwidth = deviation * 0.7 * std::pow(count, -0.2);
-    const std::vector<double> residuals = Residuals(values, segments);
-    surprise = Surprise::OfResiduals(residuals, bandwidth);
-    segments = FitSegments(values, surprise, penalty * Persistence(residuals, deviation),
-                           kShortestSegment);
-  }
-  RefineBoundaries(values, surprise, segments);
-  return segments;
-}
-
-// Real machines wander by a per cent or two, so a step that small has to stand well clear of noise.
-Segments WithoutTrifles(const Segments& segments, double deviation) {
-  const double least = std::min(kLeastStep, kClearDeviations * deviation);
-  Segments kept;
-  for (const Segment& segment : segments) {
-    if (kept.empty() || std::abs(segment.level - kept.back().level) >= least) {
-      kept.push_back(segment);
+std::vector<Step> StepsOf(const Fitted& fitted) {
+  std::span<const Ramp> ramps = fitted.ramps;
+  const std::vector<Segment>& segments = fitted.levels.segments;
+  std::vector<Step> steps;
+  size_t settled = 0;  // where the latest drift ended
+  for (size_t i = 1; i < segments.size(); ++i) {
+    if (!ramps.empty() && ramps[0].first == i - 1) {
+      const Ramp& ramp = ramps[0];
+      steps.push_back({.index = ramp.end,
+                       .before = fitted.scale.ValueAt(ramp.before),
+                       .after = fitted.scale.ValueAt(ramp.after),
+                       .length = ramp.end - ramp.begin});
+      i = ramp.last;
+      settled = ramp.end;
+      ramps = ramps.subspan(1);
       continue;
     }
-    Segment& last = kept.back();
-    const double share = static_cast<double>(segment.end - segment.begin) /
-                         static_cast<double>(segment.end - last.begin);
-    last.level += share * (segment.level - last.level);
-    last.end = segment.end;
+    // Beside a drift, only the values beyond its end are at one level.
+    const size_t end = !ramps.empty() && ramps[0].first == i
+                           ? std::min(ramps[0].begin + 1, segments[i].end)
+                           : segments[i].end;
+    const Step step{
+        .index = segments[i].begin,
+        .before = fitted.LevelOf({std::max(settled, segments[i - 1].begin), segments[i].begin}),
+        .after = fitted.LevelOf({segments[i].begin, end})};
+    if (step.after != step.before) steps.push_back(step);
   }
-  return kept;
+  return steps;
 }
 
-// Finds the levels too brief for the fit: a few values in a row, all far off on one side, in a
-// series that hardly ever goes so far.
-class BriefLevels {
+// The likeliest step among the latest values, if there is some evidence for it.
+std::optional<Step> SuspectOf(const Fitted& fitted, size_t since) {
+  const size_t count = fitted.scaled.size();
+  const Surprise surprise = Surprise::OfNormal(fitted.levels.deviation);
+  const double level = fitted.levels.segments.back().level;
+  std::optional<Step> suspect;
+  double best = kSuspectEvidence;
+  for (size_t length = 2; length <= kMostSuspectValues && since + 2 * length <= count; ++length) {
+    const std::span<const double> latest = std::span(fitted.scaled).last(length);
+    const double moved = Median(latest);
+    double evidence = 0;
+    for (const double value : latest) evidence += surprise(value - level) - surprise(value - moved);
+    if (evidence <= best || std::abs(moved - level) < std::max(kLeastStep, fitted.tick)) continue;
+    best = evidence;
+    suspect = Step{.index = count - length,
+                   .before = fitted.LevelOf({since, count - length}),
+                   .after = fitted.LevelOf({count - length, count}),
+                   .suspect = true};
+  }
+  return suspect;
+}
+
+// Fills in what follows from the steps' places and levels.
+void Complete(std::span<Step> steps, size_t count) {
+  double now = 0;
+  for (const Step& step : steps) now = step.suspect ? now : step.after;
+  for (Step& step : steps) {
+    step.change = (step.after - step.before) / std::abs(step.before);
+    step.provisional = step.suspect || count - (step.index - step.length + 1) < kValuesToLast;
+    const double halfway = step.before / 2 + step.after / 2;
+    step.stands = step.suspect || (step.after > step.before ? now > halfway : now < halfway);
+  }
+}
+
+// What it costs to give a step each index from `first` to `last`.
+StepPlaces PlacesOf(const Fitted& fitted, const CommitValues& series, const Step& step,
+                    size_t first, size_t last) {
+  const Levels& levels = fitted.levels;
+  const auto next = std::ranges::upper_bound(levels.segments, step.index, {}, &Segment::end);
+  const double before = step.suspect ? next->level : std::prev(next)->level;
+  const double after = step.suspect ? fitted.scale.Of(step.after) : next->level;
+  // To the fit all outliers are alike, but here a value that is plainly at one level must count.
+  const auto surprise = [&](double residual) {
+    const double far = std::abs(residual) / (3 * levels.deviation);
+    return levels.surprise(residual) + kOutlierSlope * std::log(std::max(far, 1.0));
+  };
+  StepPlaces places{.commits = {&series.commits[first - 1], &series.commits[last] + 1},
+                    .costs = {0},
+                    .test = series.test};
+  for (size_t i = first; i < last; ++i) {
+    const double value = fitted.scaled[i];
+    places.costs.push_back(places.costs.back() + surprise(value - before) -
+                           surprise(value - after));
+  }
+  const double least = std::ranges::min(places.costs);
+  for (double& cost : places.costs) cost -= least;
+  return places;
+}
+
+// Collects the steps of a history's series, and at the end places them together.
+class StepCollector {
  public:
-  BriefLevels(std::vector<double> residuals, double deviation)
-      : residuals_(std::move(residuals)),
-        sorted_(residuals_),
-        far_(std::max(kClearDeviations * deviation, kLeastStep)) {
-    std::ranges::sort(sorted_);
+  explicit StepCollector(std::span<const CommitValues> history)
+      : history_(history), steps_(history.size()) {}
+
+  // Replaces what an earlier fit of this series gave.
+  void Set(size_t series, const Fitted& fitted) {
+    std::vector<Step>& steps = steps_[series];
+    steps = StepsOf(fitted);
+    const size_t count = fitted.values.size();
+    const size_t since =
+        std::max(fitted.levels.segments.back().begin, steps.empty() ? 0 : steps.back().index);
+    if (const std::optional<Step> suspect = SuspectOf(fitted, since)) steps.push_back(*suspect);
+
+    std::vector<Movable>& movable = movable_[series];
+    movable.clear();
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i].IsDrift()) continue;
+      // Each of two neighbouring steps keeps to its own half of the values between them.
+      const size_t index = steps[i].index;
+      const size_t since_last = index - (i == 0 ? 0 : steps[i - 1].index);
+      const size_t until_next =
+          (i + 1 == steps.size() ? count : steps[i + 1].index - steps[i + 1].length + 1) - index;
+      const size_t first = index - std::min((since_last - 1) / 2, kMostMisplacement);
+      const size_t last = index + std::min((until_next - 1) / 2, kMostMisplacement);
+      movable.push_back({i, first, PlacesOf(fitted, history_[series], steps[i], first, last)});
+    }
   }
 
-  void Split(const Segment& segment, Segments& parts) const {
-    size_t done = segment.begin;
-    for (size_t begin = done, end = 0; begin < segment.end; begin = end) {
-      end = EndOfBurst(begin, segment.end);
-      if (!IsClear(begin, end)) continue;
-      if (done < begin) parts.push_back({done, begin, segment.level});
-      parts.push_back({begin, end, segment.level});
-      parts.back().level += Median(Within(residuals_, parts.back()));
-      done = end;
+  std::vector<std::vector<Step>> Finish() && {
+    std::vector<StepPlaces> places;
+    size_t commit_count = 0;
+    for (auto& [series, movable] : movable_) {
+      commit_count = std::max<size_t>(commit_count, history_[series].commits.back() + 1);
+      for (Movable& one : movable) places.push_back(std::move(one.places));
     }
-    if (done < segment.end) parts.push_back({done, segment.end, segment.level});
+    const std::vector<size_t> chosen = PlaceTogether(places, commit_count);
+    auto place = chosen.begin();
+    for (const auto& [series, movable] : movable_) {
+      for (const Movable& one : movable) steps_[series][one.step].index = one.first + *place++;
+      Complete(steps_[series], history_[series].values.size());
+    }
+    return std::move(steps_);
   }
 
  private:
-  size_t EndOfBurst(size_t begin, size_t limit) const {
-    const double side = residuals_[begin] < 0 ? -1 : 1;
-    size_t end = begin;
-    while (end < limit && side * residuals_[end] > far_) ++end;
-    return std::max(end, begin + 1);
-  }
+  struct Movable {
+    size_t step;
+    size_t first;  // the index that the first of its places stands for
+    StepPlaces places;
+  };
 
-  bool IsClear(size_t begin, size_t end) const {
-    const bool latest = end == residuals_.size();
-    if (end - begin < (latest ? 2 : kValuesOfBurst)) return false;
-    const double half = Median(Within(residuals_, {begin, end})) / 2;
-    const auto split = std::ranges::lower_bound(sorted_, half);
-    const auto as_far =
-        static_cast<double>(half < 0 ? split - sorted_.begin() : sorted_.end() - split);
-    const auto length = static_cast<double>(end - begin);
-    const auto count = static_cast<double>(sorted_.size());
-    const double chance = std::pow(std::max(as_far - length, 0.0) / count, length);
-    return chance * (latest ? 1 : count) < kChanceOfBurst;
-  }
-
-  std::vector<double> residuals_;
-  std::vector<double> sorted_;
-  double far_;
+  std::span<const CommitValues> history_;
+  std::vector<std::vector<Step>> steps_;
+  std::map<size_t, std::vector<Movable>> movable_;  // by series
 };
+
+// With the common `noise` put back. Empty unless the values are all positive, since machines
+// multiply them.
+std::vector<float> ResidualsOf(const Fitted& fitted, std::span<const double> noise) {
+  if (!fitted.scale.logarithmic()) return {};
+  std::vector<double> residuals = Residuals(fitted.scaled, fitted.levels.segments);
+  for (const Ramp& ramp : fitted.ramps) FollowRamp(ramp, fitted.levels.segments, residuals);
+  for (size_t i = 0; i < noise.size(); ++i) residuals[i] += noise[i];
+  return {residuals.begin(), residuals.end()};
+}
+
+void FitSuite(std::span<const CommitValues> history, std::span<const size_t> members,
+              StepCollector& collector) {
+  std::vector<SeriesNoise> suite(members.size());
+  const auto fit = [&](size_t i, std::span<const double> noise) {
+    const CommitValues& series = history[members[i]];
+    Fitted fitted = Fit(series.values, series.resolution, noise, suite[i].deviation);
+    fitted.ramps = FindRamps(fitted.scaled, fitted.levels);
+    collector.Set(members[i], fitted);
+    suite[i].residuals = ResidualsOf(fitted, noise);
+    return std::move(fitted.levels);
+  };
+
+  std::vector<uint32_t> stepped;
+  for (size_t i = 0; i < members.size(); ++i) {
+    const CommitValues& series = history[members[i]];
+    suite[i] = {.commits = series.commits, .test = series.test};
+    const Levels levels = fit(i, {});
+    suite[i].deviation = levels.deviation;
+    for (const Segment& segment : levels.segments) {
+      if (segment.begin > 0) stepped.push_back(series.commits[segment.begin]);
+    }
+  }
+  const std::vector<uint32_t> wide = SuiteWideSteps(std::move(stepped), members.size());
+  for (const auto prediction : {Prediction::kRobust, Prediction::kPrecise, Prediction::kPrecise}) {
+    bool shares_noise = false;
+    for (size_t i = 0; i < members.size(); ++i) {
+      std::vector<double> noise = PredictNoise(suite, i, prediction);
+      if (noise.empty()) continue;
+      fit(i, WithoutSuiteWideSteps(std::move(noise), suite[i].commits, wide));
+      shares_noise = true;
+    }
+    if (!shares_noise) return;
+  }
+}
 
 }  // namespace
 
 std::vector<Step> FindSteps(std::span<const double> values) {
   if (values.size() < kFewestValuesForSteps) return {};
-  const std::vector<double> scaled = OnRelativeScale(values);
-  const double deviation = Deviation(scaled);
-  const Segments lasting = WithoutTrifles(FitLevels(scaled, deviation), deviation);
-  const BriefLevels brief(Residuals(scaled, lasting), deviation);
-  Segments segments;
-  for (const Segment& segment : lasting) brief.Split(segment, segments);
-  segments = WithoutTrifles(segments, deviation);
-
-  std::vector<Step> steps;
-  const double now = Median(Within(values, segments.back()));
-  for (size_t i = 1; i < segments.size(); ++i) {
-    Step step{.index = segments[i].begin,
-              .before = Median(Within(values, segments[i - 1])),
-              .after = Median(Within(values, segments[i]))};
-    if (step.after == step.before) continue;
-    step.change = (step.after - step.before) / std::abs(step.before);
-    step.provisional = values.size() - step.index < kValuesToLast;
-    const double halfway = step.before / 2 + step.after / 2;
-    step.stands = step.after > step.before ? now > halfway : now < halfway;
-    steps.push_back(step);
-  }
+  std::vector<Step> steps = StepsOf(Fit(values));
+  Complete(steps, values.size());
   return steps;
+}
+
+std::vector<std::vector<Step>> FindStepsTogether(std::span<const CommitValues> history) {
+  std::map<size_t, std::vector<size_t>> suites;
+  for (size_t i = 0; i < history.size(); ++i) {
+    if (history[i].values.size() >= kFewestValuesForSteps) suites[history[i].suite].push_back(i);
+  }
+  StepCollector collector(history);
+  for (const auto& [suite, members] : suites) FitSuite(history, members, collector);
+  return std::move(collector).Finish();
 }
 
 }  // namespace perfstream

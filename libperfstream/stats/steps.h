@@ -1,9 +1,10 @@
-// Where a series of values, one for each commit, moved from one level to another.
+// Where series of values, one for each commit, moved from one level to another.
 // perfstream-statistics(7) gives the method.
 
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -31,8 +32,22 @@ struct Step {
   bool IsDrift() const { return length > 1; }
 };
 
-// The values are finite and oldest first, and so are the steps. The time is about linear in their
-// number.
+// The steps of one series by itself, oldest first, with neither drift nor suspects. The values are
+// finite and oldest first. The time is about linear in their number.
 std::vector<Step> FindSteps(std::span<const double> values);
+
+// One series of a history.
+struct CommitValues {
+  std::vector<double> values;
+  std::vector<uint32_t> commits;  // of each value: increasing, and numbered alike in all series
+  size_t test = 0;                // equal for the series of one test
+  size_t suite = 0;               // equal for series that are measured together, on one machine
+  double resolution = 0;
+};
+
+// The steps of each series, with drift and suspects. The other series of its suite show its noise,
+// and steps that several series share are placed from all of them. Within a suite, the series
+// should be in the order in which they ran.
+std::vector<std::vector<Step>> FindStepsTogether(std::span<const CommitValues> history);
 
 }  // namespace perfstream
