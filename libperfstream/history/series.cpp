@@ -11,7 +11,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -20,10 +22,14 @@
 
 #include "base/error.h"
 #include "base/summary.h"
+#include "base/text.h"
+#include "model/former_tests.h"
 #include "model/order.h"
 #include "model/parts.h"
+#include "model/possible.h"
 #include "model/run_group.h"
 #include "model/stream.h"
+#include "model/verdict_text.h"
 
 namespace perfstream {
 namespace {
@@ -140,12 +146,75 @@ std::vector<Point> PointsOf(Measurements& all, const std::vector<double>& sample
   std::vector<Point> points;
   points.reserve(groups.size());
   for (const size_t i : OldestFirst(positions)) {
-    std::vector<double> runs = RunValues(groups[i], samples, statistic);
-    std::erase_if(runs, [](double value) { return !std::isfinite(value); });
-    const double value = Median(runs);
-    if (!runs.empty()) points.push_back({groups[i].back().facts->labels, std::move(runs), value});
+    points.push_back({groups[i].back().facts->labels, RunValues(groups[i], samples, statistic)});
   }
   return points;
+}
+
+// Whether a condensed run has a further part, which is no copy of one that it held already.
+bool HasLatePart(const Measurements& all) {
+  if (std::ranges::count(all, 0U, &Measurement::sample_count) == 0) return false;
+  std::unordered_set<uint64_t> seen;
+  std::unordered_map<uint64_t, const Measurement*> firsts;
+  return std::ranges::any_of(all, [&](const Measurement& one) {
+    if (one.identity != 0 && !seen.insert(one.identity).second) return false;
+    const Measurement& first = *firsts.try_emplace(one.run, &one).first->second;
+    return one.first_sample != first.first_sample &&
+           std::min(one.sample_count, first.sample_count) == 0;
+  });
+}
+
+// What the series gives when it works. The median would be 0 in one that is broken half of the
+// time.
+double UsualValue(const Series& series) {
+  std::vector<double> values;
+  for (const Point& point : series.points) {
+    std::ranges::copy_if(point.runs, std::back_inserter(values),
+                         [](double run) { return std::isfinite(run); });
+  }
+  return Percentile(values, 75);
+}
+
+// Gives each point its value, without the runs that cannot be measurements.
+void SetValues(Series& series, const Limits& limits, Doubts& doubts) {
+  const bool checked = limits.Gates(series.better, series.gated);
+  std::optional<double> usual;
+  const auto is_unusable = [&](double run) {
+    if (!std::isfinite(run)) return true;
+    if (run > 0 || !checked) return false;
+    if (!usual) usual = UsualValue(series);
+    return IsImpossible(run, *usual, series.unit, series.better, series.resolution);
+  };
+  size_t left_out = 0;
+  std::string example;
+  for (Point& point : series.points) {
+    if (const auto run = std::ranges::find_if(point.runs, is_unusable); run != point.runs.end()) {
+      const std::string_view place = ShortCommit(PlaceOf(point.labels));
+      example = std::isfinite(*run) ? FormatQuantity(*run, series.unit) + " is impossible"
+                                    : "it has no " + series.statistic.Name();
+      if (!place.empty()) example += fmt::format(", at {}", Quote(place));
+      left_out += std::erase_if(point.runs, is_unusable);
+    }
+    point.value = Median(point.runs);
+  }
+  if (left_out == 0) return;
+  std::erase_if(series.points, [](const Point& point) { return point.runs.empty(); });
+  doubts.Note(fmt::format("left {} out of the history of {}, {}{}: {}", Count(left_out, "run"),
+                          Quote(series.test), Quote(series.metric),
+                          series.labels.empty() ? "" : " (" + series.labels.ToString() + ")",
+                          example));
+}
+
+// The older measurements come first, in the newer ones' unit.
+void Prepend(Gathered older, Gathered& newer) {
+  const double factor = *ConversionFactor(older.series.unit, newer.series.unit);
+  for (double& sample : older.samples) sample *= factor;
+  for (Measurement& one : newer.measurements) one.first_sample += older.samples.size();
+  newer.samples.insert(newer.samples.begin(), older.samples.begin(), older.samples.end());
+  newer.measurements.insert(newer.measurements.begin(), older.measurements.begin(),
+                            older.measurements.end());
+  newer.series.resolution = std::max(newer.series.resolution, older.series.resolution * factor);
+  if (newer.series.suite.empty()) newer.series.suite = older.series.suite;
 }
 
 }  // namespace
@@ -157,6 +226,7 @@ struct SeriesBuilder::State {
   std::map<std::string, std::string_view, std::less<>> addresses;  // a spelling of each project
   std::unordered_map<std::string, size_t> index;
   std::vector<Gathered> all;
+  FormerTests former_tests;
   std::string key;
   uint64_t results = 0;
 
@@ -199,6 +269,9 @@ struct SeriesBuilder::State {
     const LabelFacts& facts = FactsOf(result.labels);
     if (facts.unmerged) return;
     const std::string test = policy.CurrentName(result.test);
+    if (!result.former_test.empty()) {
+      former_tests.Add({.test = test, .former_test = policy.CurrentName(result.former_test)});
+    }
     const uint64_t run = result.run.empty() ? ++results << 32 : RunPool::HashOf(result.run);
     for (const Metric& metric : result.metrics) {
       if (!metric.measured()) continue;
@@ -220,8 +293,40 @@ struct SeriesBuilder::State {
     }
   }
 
+  // Hands the history of each id that an adapter no longer gives to the test that had that id.
+  void FollowFormerTests(Doubts& doubts) {
+    std::map<std::string, std::set<uint64_t>> latest_runs;
+    for (const Gathered& each : all)
+      latest_runs[each.series.test].insert(each.measurements.back().run);
+    for (size_t i = 0, count = all.size(); i < count; ++i) {
+      const Series old = all[i].series;
+      if (!former_tests.Has(old.test)) continue;
+      const std::string heir = former_tests.HeirOf(old.test);
+      if (heir.empty()) {
+        doubts.Note(
+            fmt::format("several tests had the id {}, so its history continues in none of them",
+                        Quote(old.test)));
+        continue;
+      }
+      // An id that ran beside its heir is another test's now.
+      const auto shared = [&](uint64_t run) { return latest_runs[heir].contains(run); };
+      if (std::ranges::any_of(latest_runs[old.test], shared)) continue;
+      Gathered older = std::exchange(all[i], {old});
+      const Metric metric{
+          .name = old.metric, .unit = old.unit, .better = old.better, .gated = old.gated};
+      Gathered& newer = GatheredFor(heir, metric, *older.measurements[0].facts);
+      Prepend(std::move(older), newer);
+    }
+  }
+
   // Appends a series for each project and configuration.
-  void Part(Gathered gathered, std::vector<Series>& out) const {
+  void Part(Gathered gathered, std::vector<Series>& out, Doubts& doubts) const {
+    if (HasLatePart(gathered.measurements)) {
+      doubts.Note(
+          fmt::format("the results of one run of {} lie apart in the stream, so its value is "
+                      "approximate; perfstream-aggregate brings them together",
+                      Quote(gathered.series.test)));
+    }
     for (const auto& [project, measurements] : ByProject(std::move(gathered.measurements))) {
       const std::set<std::string> keys = PartingKeys(measurements);
       std::map<std::string, Measurements> parts;
@@ -239,8 +344,10 @@ struct SeriesBuilder::State {
         if (addresses.size() > 1 && !project.empty()) {
           series.labels = series.labels.With(label::kRepository, addresses.find(project)->second);
         }
-        series.statistic = policy.LimitsFor(series.test, series.metric, labels).statistic;
+        const Limits limits = policy.LimitsFor(series.test, series.metric, labels);
+        series.statistic = limits.statistic;
         series.points = PointsOf(part, gathered.samples, series.statistic);
+        SetValues(series, limits, doubts);
         if (!series.points.empty()) out.push_back(std::move(series));
       }
     }
@@ -256,17 +363,19 @@ void SeriesBuilder::Add(const Result& result) {
   ForEachPart(result, [&](const Result& part) { state_->Add(part); });
 }
 
-std::vector<Series> SeriesBuilder::Finish(Doubts&) {
+std::vector<Series> SeriesBuilder::Finish(Doubts& doubts) {
+  state_->FollowFormerTests(doubts);
   std::vector<Series> series;
-  for (Gathered& gathered : state_->all) state_->Part(std::move(gathered), series);
+  for (Gathered& gathered : state_->all) state_->Part(std::move(gathered), series, doubts);
   return series;
 }
 
 std::vector<Series> ReadSeries(ResultReader& in, const Policy& policy, Doubts& doubts) {
   SeriesBuilder builder(policy);
   for (Result result; in.Next(result);) builder.Add(result);
-  if (in.outcome().broken)
+  if (in.outcome().broken) {
     doubts.Warn("the stream is broken, so part of the history may be missing");
+  }
   std::vector<Series> series = builder.Finish(doubts);
   if (!series.empty()) return series;
   throw Error(

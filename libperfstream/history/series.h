@@ -36,7 +36,9 @@ struct Series {
   std::vector<Point> points;  // oldest first, and at least one
 };
 
-// Leaves out broken measurements, and pull requests and uncommitted changes.
+// Leaves out failed tests, pull requests and uncommitted changes, and, with a note, runs whose
+// values are impossible. A test's history follows it to a new id, whether the policy or its adapter
+// gave that.
 class SeriesBuilder {
  public:
   explicit SeriesBuilder(Policy policy = {});

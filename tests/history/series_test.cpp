@@ -142,5 +142,55 @@ TEST(Series, HoldsTheSuiteAndTheCoarsestResolutionInItsOwnUnit) {
   EXPECT_DOUBLE_EQ(built.ValuesAt(0).at(1), 20);
 }
 
+Result Named(Result result, std::string test, std::string former = "") {
+  result.test = std::move(test);
+  result.former_test = std::move(former);
+  return result;
+}
+
+TEST(Series, FollowsATestToItsNewIdOnEveryMachine) {
+  Result seconds = At(1, {0.001});
+  seconds.metrics[0].unit = "s";
+  const Built built = Build({Named(At(2, {2}), "new", "a"), seconds, At(1, {5}, {{"host", "x"}})});
+  ASSERT_EQ(built.series.size(), 2U);
+  EXPECT_EQ(built.ValuesAt(0), (Values{1, 2}));
+  EXPECT_EQ(built.series[0].test, "new");
+  EXPECT_EQ(built.series[1].test, "new");
+}
+
+TEST(Series, GivesAnIdsHistoryToNobodyIfSeveralTestsHadItOrOneStillHas) {
+  const Built shared =
+      Build({At(1, {1}), Named(At(2, {2}), "x", "a"), Named(At(2, {3}), "y", "a")});
+  EXPECT_EQ(shared.series.size(), 3U);
+  EXPECT_EQ(shared.doubts.all().at(0).text,
+            "several tests had the id 'a', so its history continues in none of them");
+
+  const Result kept = At(2, {2});
+  const Built beside = Build({At(1, {1}), kept, Named(NextInRun(kept, {50}), "x", "a")});
+  EXPECT_EQ(beside.ValuesAt(0), (Values{1, 2}));
+  EXPECT_EQ(beside.ValuesAt(1), Values{50});
+}
+
+TEST(Series, LeavesOutAnImpossibleRunAndKeepsTheOthers) {
+  const Built built =
+      Build({At(1, {100}), At(2, {0}), At(2, {0}), At(2, {102}), At(3, {-5}), At(4, {99})});
+  EXPECT_EQ(built.ValuesAt(0), (Values{100, 102, 99}));
+  EXPECT_EQ(built.doubts.all().at(0).text,
+            "left 3 runs out of the history of 'a', 'time': -5 ms is impossible, at 'c3'");
+}
+
+TEST(Series, KeepsRealZeros) {
+  std::vector<Result> results = {At(1, {3}), At(2, {0})};
+  for (Result& result : results) result.metrics[0].unit = "allocs/op";
+  EXPECT_EQ(Build(results).ValuesAt(0), (Values{3, 0}));
+  EXPECT_EQ(Build({At(1, {0}), At(2, {0})}).ValuesAt(0), (Values{0, 0}));
+}
+
+TEST(Series, SaysWhenALargeRunCameInPieces) {
+  const Result first = At(1, Values(20, 10));
+  EXPECT_EQ(Build({first, At(2, {1}), first}).doubts.all().size(), 0U);
+  EXPECT_EQ(Build({first, At(2, {1}), NextInRun(first, {30})}).doubts.all().size(), 1U);
+}
+
 }  // namespace
 }  // namespace perfstream

@@ -53,10 +53,60 @@ def test_groups_series_that_moved_together_even_on_a_machine_that_skips_commits(
     assert text.endswith("4 steps at 2 places in 4 series; 3 regressions still standing.\n")
 
 
-def test_suspects_a_label_that_changed_there_but_not_one_that_always_or_elsewhere_changes():
+def test_names_a_label_that_changed_there_but_not_one_that_always_or_elsewhere_changes():
     [found] = changes(points("a", STEP, llvm=lambda i: 19 if i < 20 else 20,
                              kernel=lambda i: 5 if i < 10 else 6, nonce=lambda i: i))
     assert found["suspects"] == "llvm 19 -> 20"
+
+
+def test_a_ramp_is_one_drift_with_its_range():
+    ramp = points("a", [100] * 20 + [100 * 1.02 ** i for i in range(1, 31)] + [181] * 20, noise=0)
+    [found] = changes(ramp)
+    assert columns([found], "finding", "better", "previous", "commit", "commits", "state") == [
+        ("drift", "lower", "c19", "c49", "30", "stands")]
+    assert float(found["change"]) == pytest.approx(81, abs=0.5)
+    assert sh("perfstream-changes", stream(ramp)).out.endswith(
+        "1 drift at 1 place in 1 series; 1 regression still standing.\n")
+
+
+def test_people_see_a_suspect_and_scripts_only_if_they_ask():
+    recent = points("a", [98, 100, 102, 101, 99] * 8 + [106, 107, 106], noise=0)
+    assert changes(recent) == []
+    assert sh("perfstream-changes --format json", stream(recent)).out == ""
+    assert columns(changes(recent, options="--include-suspects"), "commit", "state") == [
+        ("c40", "suspect")]
+    assert sh("perfstream-changes", stream(recent)).out.endswith(
+        "No steps in 1 series. 1 suspect that more commits will settle.\n")
+
+
+def test_the_other_tests_show_what_the_machine_did():
+    dice = random.Random(1)
+    machine = [dice.lognormvariate(0, 0.15) for _ in range(80)]
+    suite = [points(f"t{test}", [speed * (108 if test == 0 and index >= 40 else 100)
+                                 for index, speed in enumerate(machine)]) for test in range(6)]
+    assert columns(changes(*suite), "test", "commit") == [("t0", "c40")]
+
+
+def test_machines_that_disagree_on_the_order_of_commits_are_each_read_in_their_own():
+    forwards = points("a", STEP, host="x", commit_depth="")
+    backwards = points("a", STEP, host="y", commit_depth="", commit=lambda i: f"c{39 - i}")
+    assert sorted(columns(changes(forwards, backwards), "host", "commit")) == [
+        ("x", "c20"), ("y", "c19")]
+
+
+def test_two_projects_are_two_series_and_two_spellings_are_one():
+    def spelling(index):
+        return "git@example.org:acme/a.git" if index < 20 else "https://example.org/acme/a"
+    found = changes(points("t", STEP, repository=spelling),
+                    points("t", [500] * 40, repository="https://example.org/acme/b"))
+    assert columns(found, "commit", "repository", "suspects") == [
+        ("c20", "https://example.org/acme/a", "")]
+
+
+def test_a_broken_benchmark_is_no_improvement():
+    result = sh("perfstream-changes", stream(points("a", [100] * 20 + [0] * 10)))
+    assert result.out == "No steps in 1 series.\n"
+    assert "left 10 runs out of the history of 'a'" in result.err
 
 
 def test_follows_a_rename_in_the_policy():
