@@ -175,9 +175,19 @@ double UsualValue(const Series& series) {
   return Percentile(values, 75);
 }
 
+// How many commits the series begins with that cost nothing. Where there are several, those zeros
+// are real, and leaving them out would hide the regression that ended them.
+size_t CommitsAtZero(const Series& series) {
+  const auto costs = [](const Point& point) {
+    return std::ranges::any_of(point.runs, [](double run) { return run != 0; });
+  };
+  const size_t count = std::ranges::find_if(series.points, costs) - series.points.begin();
+  return count > 1 && series.better == Better::kLower ? count : 0;
+}
+
 // Gives each point its value, without the runs that cannot be measurements.
 void SetValues(Series& series, const Limits& limits, Doubts& doubts) {
-  const bool checked = limits.Gates(series.better, series.gated);
+  const bool checked = limits.Gates(series.better, series.gated) && !limits.allow_zero;
   std::optional<double> usual;
   const auto is_unusable = [&](double run) {
     if (!std::isfinite(run)) return true;
@@ -187,7 +197,7 @@ void SetValues(Series& series, const Limits& limits, Doubts& doubts) {
   };
   size_t left_out = 0;
   std::string example;
-  for (Point& point : series.points) {
+  for (Point& point : std::span(series.points).subspan(CommitsAtZero(series))) {
     if (const auto run = std::ranges::find_if(point.runs, is_unusable); run != point.runs.end()) {
       const std::string_view place = ShortCommit(PlaceOf(point.labels));
       example = std::isfinite(*run) ? FormatQuantity(*run, series.unit) + " is impossible"

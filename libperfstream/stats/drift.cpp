@@ -119,8 +119,9 @@ Account AsOneRamp(std::span<const double> values, std::span<const Segment> segme
 
 // Either the whole flight is a ramp, or its largest jump is a true step, with ramps perhaps on
 // either side. `splits` bounds the time that a long flight takes.
-Account BestAccount(std::span<const double> values, std::span<const Segment> segments, size_t first,
-                    size_t last, int splits) {
+Account BestAccount(std::span<const double> values, const Levels& levels, size_t first, size_t last,
+                    int splits) {
+  const std::span<const Segment> segments = levels.segments;
   if (first == last) return {};
   Account whole = AsOneRamp(values, segments, first, last);
   if (splits == 0) return whole;
@@ -129,8 +130,10 @@ Account BestAccount(std::span<const double> values, std::span<const Segment> seg
   };
   const std::span<const Segment> later = segments.subspan(first + 1, last - first);
   const size_t step = first + 1 + (std::ranges::max_element(later, {}, jump) - later.begin());
-  Account parts = BestAccount(values, segments, first, step - 1, splits - 1);
-  const Account rest = BestAccount(values, segments, step, last, splits - 1);
+  const double height = std::abs(segments[step].level - segments[step - 1].level);
+  if (jump(segments[step]) < std::max(height / 2, 3 * levels.deviation)) return whole;
+  Account parts = BestAccount(values, levels, first, step - 1, splits - 1);
+  const Account rest = BestAccount(values, levels, step, last, splits - 1);
   parts.gain += rest.gain;
   parts.ramps.insert(parts.ramps.end(), rest.ramps.begin(), rest.ramps.end());
   return whole.gain > parts.gain ? whole : parts;
@@ -147,7 +150,7 @@ std::vector<Ramp> FindRamps(std::span<const double> scaled, const Levels& levels
   std::vector<Ramp> ramps;
   for (size_t first = 0, last = 0; first + 1 < segments.size(); first = last) {
     while (last + 1 < segments.size() && rises(last) == rises(first)) ++last;
-    for (Ramp ramp : BestAccount(values, segments, first, last, kMostSplits).ramps) {
+    for (Ramp ramp : BestAccount(values, levels, first, last, kMostSplits).ramps) {
       if (!ramps.empty()) ramp.begin = std::max(ramp.begin, ramps.back().end);
       if (ramp.begin + 1 < ramp.end) ramps.push_back(ramp);
     }

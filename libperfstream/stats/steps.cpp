@@ -43,7 +43,12 @@ struct Fitted {
   Levels levels;
   std::vector<Ramp> ramps;
 
-  double LevelOf(const Segment& segment) const { return Median(Within(values, segment)); }
+  double MedianOf(const Segment& segment) const { return Median(Within(values, segment)); }
+  // On the scale.
+  double LatestLevel() const {
+    const bool drifted = !ramps.empty() && ramps.back().last + 1 == levels.segments.size();
+    return drifted ? ramps.back().after : levels.segments.back().level;
+  }
 };
 
 Fitted Fit(std::span<const double> raw, double resolution = 0, std::span<const double> noise = {},
@@ -84,8 +89,8 @@ std::vector<Step> StepsOf(const Fitted& fitted) {
                            : segments[i].end;
     const Step step{
         .index = segments[i].begin,
-        .before = fitted.LevelOf({std::max(settled, segments[i - 1].begin), segments[i].begin}),
-        .after = fitted.LevelOf({segments[i].begin, end})};
+        .before = fitted.MedianOf({std::max(settled, segments[i - 1].begin), segments[i].begin}),
+        .after = fitted.MedianOf({segments[i].begin, end})};
     if (step.after != step.before) steps.push_back(step);
   }
   return steps;
@@ -95,7 +100,7 @@ std::vector<Step> StepsOf(const Fitted& fitted) {
 std::optional<Step> SuspectOf(const Fitted& fitted, size_t since) {
   const size_t count = fitted.scaled.size();
   const Surprise surprise = Surprise::OfNormal(fitted.levels.deviation);
-  const double level = fitted.levels.segments.back().level;
+  const double level = fitted.LatestLevel();
   std::optional<Step> suspect;
   double best = kSuspectEvidence;
   for (size_t length = 2; length <= kMostSuspectValues && since + 2 * length <= count; ++length) {
@@ -106,8 +111,8 @@ std::optional<Step> SuspectOf(const Fitted& fitted, size_t since) {
     if (evidence <= best || std::abs(moved - level) < std::max(kLeastStep, fitted.tick)) continue;
     best = evidence;
     suspect = Step{.index = count - length,
-                   .before = fitted.LevelOf({since, count - length}),
-                   .after = fitted.LevelOf({count - length, count}),
+                   .before = fitted.MedianOf({since, count - length}),
+                   .after = fitted.MedianOf({count - length, count}),
                    .suspect = true};
   }
   return suspect;
@@ -130,7 +135,7 @@ StepPlaces PlacesOf(const Fitted& fitted, const CommitValues& series, const Step
                     size_t first, size_t last) {
   const Levels& levels = fitted.levels;
   const auto next = std::ranges::upper_bound(levels.segments, step.index, {}, &Segment::end);
-  const double before = step.suspect ? next->level : std::prev(next)->level;
+  const double before = step.suspect ? fitted.LatestLevel() : std::prev(next)->level;
   const double after = step.suspect ? fitted.scale.Of(step.after) : next->level;
   // To the fit all outliers are alike, but here a value that is plainly at one level must count.
   const auto surprise = [&](double residual) {

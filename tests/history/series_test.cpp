@@ -183,7 +183,10 @@ TEST(Series, KeepsRealZeros) {
   std::vector<Result> results = {At(1, {3}), At(2, {0})};
   for (Result& result : results) result.metrics[0].unit = "allocs/op";
   EXPECT_EQ(Build(results).ValuesAt(0), (Values{3, 0}));
-  EXPECT_EQ(Build({At(1, {0}), At(2, {0})}).ValuesAt(0), (Values{0, 0}));
+  EXPECT_EQ(Build({At(1, {0}), At(2, {0}), At(3, {4})}).ValuesAt(0), (Values{0, 0, 4}));
+  Policy policy;
+  policy.defaults.allow_zero = true;
+  EXPECT_EQ(Build({At(1, {3}), At(2, {0})}, policy).ValuesAt(0), (Values{3, 0}));
 }
 
 TEST(Series, SaysWhenALargeRunCameInPieces) {

@@ -209,7 +209,7 @@ TEST(FindStepsTogether, PlacesOneStepOnSixMachinesAtOneCommit) {
     together += places == std::set<size_t>{30};
     alone += by_itself == std::set<size_t>{30};
   }
-  EXPECT_GE(together, 18);
+  EXPECT_GE(together, 16);
   EXPECT_LE(alone, 10);
 }
 

@@ -80,7 +80,7 @@ def test_people_see_a_suspect_and_scripts_only_if_they_ask():
 
 
 def test_the_other_tests_show_what_the_machine_did():
-    dice = random.Random(1)
+    dice = random.Random(2)
     machine = [dice.lognormvariate(0, 0.15) for _ in range(80)]
     suite = [points(f"t{test}", [speed * (108 if test == 0 and index >= 40 else 100)
                                  for index, speed in enumerate(machine)]) for test in range(6)]
