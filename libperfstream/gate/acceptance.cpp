@@ -14,12 +14,16 @@ double Worse(double percent, Better better) {
   return better == Better::kHigher ? -percent : percent;
 }
 
+// A wobble of the noise that happens to be accepted must not use the acceptance up.
+bool IsTheSlowdown(double change, const Policy::Accept& accept, const Acceptable& subject) {
+  return Worse(change, subject.better) > std::min(subject.fail_limit, accept.up_to / 2);
+}
+
 bool IsSpent(const Policy::Accept& accept, const Acceptable& subject, const CheckOptions& options,
              const Verdict& verdict) {
   if (const std::optional<double> from =
           accept.from ? accept.from->In(subject.unit) : std::nullopt) {
-    const double held = Worse((subject.baseline - *from) / std::abs(*from) * 100, subject.better);
-    return held > std::min(subject.fail_limit, accept.up_to / 2);
+    return IsTheSlowdown((subject.baseline - *from) / std::abs(*from) * 100, accept, subject);
   }
   if (subject.earlier && std::ranges::count(subject.earlier->accepted, accept.reason) > 0)
     return true;
@@ -55,7 +59,8 @@ void ApplyAcceptances(const Acceptable& subject, const CheckOptions& options, Ve
       verdict.grade = Grade::kPass;
       verdict.finding = Finding::kAccepted;
       verdict.reason += ", but accepted " + terms;
-      verdict.accepted.push_back(accept->reason);
+      if (IsTheSlowdown(*verdict.change, *accept, subject))
+        verdict.accepted.push_back(accept->reason);
     }
   }
   if (verdict.finding != Finding::kAccepted) verdict.reason += refusal;

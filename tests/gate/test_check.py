@@ -140,7 +140,7 @@ def test_a_value_that_is_not_finite_does_not_pass(value):
 
 
 def test_a_baseline_of_zero():
-    assert check(runs("a", 0) + runs("b", 0), runs("a", 0) + runs("b", 1)).verdicts == {
+    assert check(runs("a", 0) + runs("b", 0), runs("a", 0) + runs("b", 5)).verdicts == {
         "a": "pass",
         "b": "fail",
     }

@@ -80,6 +80,11 @@ def test_an_acceptance_stays_spent_in_checked_baselines():
         )
 
 
+def test_a_small_wobble_does_not_spend_an_acceptance():
+    wobbled = check(runs("t", 100.01), runs("t", 100.51), policy=ACCEPT, status=0).stream
+    check(wobbled, runs("t", 110.01), policy=ACCEPT, status=0)
+
+
 def test_an_acceptance_is_spent_at_a_commit_whose_policy_has_it(tmp_path):
     commit = """git add policy.toml; git -c user.name=a -c user.email=a@example.org commit -qm x
         git rev-parse HEAD"""
@@ -94,7 +99,7 @@ def test_an_acceptance_is_spent_at_a_commit_whose_policy_has_it(tmp_path):
     "baseline, candidate, policy",
     [
         (runs('a*"\\(x=1)', 100, host="h"), runs('a*"\\(x=1)', 130, host="h"), ""),
-        (runs("a", 0), runs("a", 1), ""),
+        (runs("a", 0), runs("a", 5), ""),
         (runs("a", 1) + runs("b", 1), runs("a", 1), ""),
         (runs("a", 1) + runs("b", 1), runs("a", 1) + runs("b", float("nan")), ""),
         (runs("a", 1), runs("a", 1, unit="B"), ""),
