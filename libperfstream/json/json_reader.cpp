@@ -55,6 +55,8 @@ bool JsonReader::Next(Json& value) {
   std::string text;
   for (size_t depth = 0;;) {
     const size_t length = ScanLine(rest_, depth);
+    // With room for the padding that the parser adds, which would otherwise cost a copy.
+    if (text.empty()) text.reserve(length + 64);
     text += rest_.substr(0, length);
     rest_.remove_prefix(length);
     if (text.size() > kMaxJsonBytes) {

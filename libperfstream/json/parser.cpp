@@ -35,6 +35,7 @@ class JsonParser {
     thread_local Buffers shared;
     Buffers own;
     Buffers& buffers = size_ < (size_t{1} << 20) ? shared : own;
+    parser_ = &buffers.parser;
     open_ = &buffers.open;
     open_->clear();
     const auto error = buffers.parser.iterate(text_, source_.text.size()).get(document_);
@@ -62,7 +63,8 @@ class JsonParser {
     if (first == '{' || first == '[') {
       node = Container(value, first == '{', depth);
     } else if (first == '"') {
-      const std::string_view text = Unescape(start + 1, value.get_string());
+      const std::string_view text =
+          Unescape(Take(value.get_raw_json_string(), "expected a string"));
       node = {
           .data = text.data(), .size = static_cast<uint32_t>(text.size()), .type = Json::kString};
     } else if (token == "null") {
@@ -90,9 +92,7 @@ class JsonParser {
     if (is_object) {
       for (auto member : Take(value.get_object(), "expected an object")) {
         ondemand::field field = Take(std::move(member), "expected \"KEY\": VALUE, a comma or '}'");
-        const size_t start = field.key().raw() - text_.data();
-        MoveTo(start);
-        const std::string_view key = Unescape(start, field.unescaped_key());
+        const std::string_view key = Unescape(field.key());
         Add(field.value(), key, depth + 1);
       }
     } else {
@@ -110,9 +110,16 @@ class JsonParser {
   }
 
   // A string is never longer than its escaped form, so it can take that one's place.
-  std::string_view Unescape(size_t start, simdjson::simdjson_result<std::string_view> result) {
-    std::string_view text;
-    if (std::move(result).get(text)) Fail(start - 1, "a string has an invalid escape");
+  std::string_view Unescape(ondemand::raw_json_string raw) {
+    const size_t start = raw.raw() - text_.data();
+    MoveTo(start);
+    std::string_view text = text_.substr(start, text_.find('"', start) - start);
+    if (text.find('\\') == text.npos) return text;
+    auto* scratch =
+        std::pmr::polymorphic_allocator<uint8_t>(&source_.values)
+            .allocate(EndOfJsonString(text_, start - 1) - start + simdjson::SIMDJSON_PADDING);
+    if (parser_->unescape(raw, scratch).get(text))
+      Fail(start - 1, "a string has an invalid escape");
     return {source_.text.data() + start, text.copy(source_.text.data() + start, text.size())};
   }
 
@@ -172,6 +179,7 @@ class JsonParser {
   const size_t size_;
   const size_t first_column_;
   std::string_view text_;  // without the padding
+  ondemand::parser* parser_ = nullptr;
   ondemand::document document_;
   std::vector<Json>* open_ = nullptr;
   uint32_t lines_ = 0;  // that end before the position reached
