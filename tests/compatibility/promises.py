@@ -1,5 +1,6 @@
 """What a release promises. At each release, `python3 -m compatibility.promises VERSION`, run in
-tests/, saves it into a folder that holds that release's input.jsonl and TOML files."""
+tests/, saves it into a folder that holds that release's input.jsonl and TOML files. The file
+commit.txt there names the commit that was released."""
 
 import os
 import re
@@ -60,6 +61,7 @@ def save(release):
             {BIN}/pg_dump --no-owner --no-privileges '{url}' |
               grep -v '^.\\(un\\)\\?restrict ' > {release}/store.pgsql"""
         )
+    (release / "commit.txt").write_text(sh(f"git -C {ROOT} rev-parse HEAD").out)
     (release / "interface.txt").write_text("".join(f"{x}\n" for x in sorted(interface(release))))
 
 
