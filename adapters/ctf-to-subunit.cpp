@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
         if (!pid) throw Error("--process {}: expected NAME=PID", Quote(process));
         notes.processes[std::string(parts[0])].push_back(*pid);
       }
-      const Result result = MeasureTrace(trace, rules, notes).result;
+      const Result result = MeasureTrace(trace, rules, notes, command.doubts()).result;
       if (result.MeasurementFailed()) PrintMessage(trace + ": " + result.reason);
       out.Write(result);
     }

@@ -9,8 +9,7 @@ int main(int argc, char** argv) {
                    .example = "perfstream-history --label pr=42 |\n"
                               "  perfstream-check --db \"$PERFSTREAM_DB\" | perfstream-comment"},
                   argc, argv);
-  CommentOptions options{.db = Environment("PERFSTREAM_DB"),
-                         .log = [](const std::string& line) { Warn(line); }};
+  CommentOptions options{.db = Environment("PERFSTREAM_DB"), .log = PrintMessage};
   command.Flag("dry-run", options.dry_run, "print the Markdown instead of posting it");
   command.Option("api-url", "URL", options.address.api_url, "the forge's API (default the CI's)");
   command.Option("repo", "OWNER/NAME", options.address.repo, "the repository (default the CI's)");

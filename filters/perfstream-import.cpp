@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
       } catch (const OutputError&) {
         throw;
       } catch (const Error& error) {
-        Warn(error.what());
+        PrintMessage(error.what());
         out.Write(ErrorTest(error.what()));
       }
     }

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
     out.SetScope({.suite = plan.rules.name});
     out.Flush();
     CatchInterrupts();
-    for (const Result& result : RunScenario(plan, options)) {
+    for (const Result& result : RunScenario(plan, options, command.doubts())) {
       if (result.MeasurementFailed()) PrintMessage(result.test + ": " + FailureText(result));
       out.Write(result);
     }

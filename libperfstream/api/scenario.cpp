@@ -182,7 +182,11 @@ results::Result Scenario::Run() const {
     };
   }
   const BorrowedSignals signals;
-  return ToPublic(RunScenario(plan, options).back());
+  Doubts doubts;
+  Result result = RunScenario(plan, options, doubts).back();
+  for (const Doubt& doubt : doubts.all())
+    AttachText(result, fmt::format("doubt-{}", result.envelope.attachments.size() + 1), doubt.text);
+  return ToPublic(result);
 }
 
 }  // namespace perfstream::scenario

@@ -4,9 +4,6 @@
 #include <string>
 #include <system_error>
 
-#include "base/io.h"
-#include "base/utf8.h"
-
 namespace perfstream {
 namespace {
 
@@ -24,9 +21,5 @@ Error SystemError(std::string_view what) {
 void SetProgramName(std::string_view name) { MutableProgramName() = name; }
 
 std::string_view ProgramName() { return MutableProgramName(); }
-
-void Warn(std::string_view message) {
-  WriteStandardError(fmt::format("{}: {}\n", ProgramName(), PrintableLines(message)));
-}
 
 }  // namespace perfstream

@@ -28,10 +28,8 @@ class OutputError : public Error {
 // Whoever read our output has gone, which ends the program quietly.
 class ClosedPipe : public std::exception {};
 
+// The name goes into the ids of markers and error tests. Printing is left to cli.
 void SetProgramName(std::string_view name);
 std::string_view ProgramName();
-
-// Prints "PROGRAM: MESSAGE" on standard error, with control characters made harmless.
-void Warn(std::string_view message);
 
 }  // namespace perfstream

@@ -48,6 +48,7 @@ Input::Input(int descriptor, std::string name) : descriptor_(descriptor), name_(
 Input::Input(Input&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)),
       name_(std::move(other.name_)),
+      guessed_encoding_(std::move(other.guessed_encoding_)),
       buffer_(std::move(other.buffer_)),
       begin_(other.begin_),
       end_(other.end_),
@@ -115,7 +116,8 @@ Output::Output(int descriptor, std::string name)
 Output::Output(Output&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)),
       name_(std::move(other.name_)),
-      buffer_(std::move(other.buffer_)) {}
+      buffer_(std::move(other.buffer_)),
+      escaper_(other.escaper_) {}
 
 Output::~Output() { CloseUnlessStandard(descriptor_); }
 
@@ -137,6 +139,7 @@ void Output::FlushIfFull() {
 
 void Output::Flush() {
   if (descriptor_ < 0 || buffer_.empty()) return;
+  if (escaper_) buffer_ = escaper_->Escape(buffer_);
   const bool written = WriteFully(descriptor_, buffer_);
   buffer_.clear();
   if (written) return;
@@ -155,7 +158,10 @@ Output& StandardOutput() {
   return output;
 }
 
-void WriteStandardError(std::string_view bytes) { WriteFully(STDERR_FILENO, bytes); }
+void WriteStandardError(std::string_view bytes) {
+  thread_local WorkflowCommandEscaper escaper;
+  WriteFully(STDERR_FILENO, escaper.Escape(bytes));
+}
 
 std::string ReadAll(Input& input, size_t limit) {
   std::string all;

@@ -1,8 +1,11 @@
 // Buffered bytes in and out. Every failure throws an Error that names the file.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/workflow_commands.h"
 
 namespace perfstream {
 
@@ -31,11 +34,16 @@ class Input {
   // The same for an unchanged file each time it is read, and new for each pipe.
   std::string Identity();
 
+  // Set by a LineReader that met text which is not UTF-8, for the program to tell its user.
+  const std::string& guessed_encoding() const { return guessed_encoding_; }
+  void set_guessed_encoding(std::string name) { guessed_encoding_ = std::move(name); }
+
  private:
   Input(int descriptor, std::string name);
 
   int descriptor_;
   std::string name_;
+  std::string guessed_encoding_;
   std::string buffer_;
   size_t begin_ = 0;
   size_t end_ = 0;
@@ -61,6 +69,8 @@ class Output {
   void FlushIfFull();
   void Flush();
   bool IsTerminal() const;
+  // Declares that all it gets is text, which a CI log may show.
+  void EscapeWorkflowCommands() { escaper_.emplace(); }
 
  private:
   Output(int descriptor, std::string name);
@@ -68,11 +78,12 @@ class Output {
   int descriptor_;
   std::string name_;
   std::string buffer_;
+  std::optional<WorkflowCommandEscaper> escaper_;
 };
 
 Output& StandardOutput();
 
-// Ignores failure: there is nowhere left to report it.
+// Escapes workflow commands. Ignores failure: there is nowhere left to report it.
 void WriteStandardError(std::string_view bytes);
 
 constexpr size_t kMaxFileBytes = size_t{1} << 30;

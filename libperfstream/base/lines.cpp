@@ -84,6 +84,7 @@ std::string_view LineReader::Convert(std::string_view line) {
       if (!IsUtf8(later)) evidence.append("\n").append(later);
     }
     code_page_name_ = GuessEncoding(evidence);
+    input_.set_guessed_encoding(code_page_name_);
   }
   try {
     if (!code_page_) code_page_ = std::make_shared<Decoder>(code_page_name_);

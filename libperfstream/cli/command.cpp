@@ -75,6 +75,12 @@ void Convert(const std::string& file, const Adapter& adapter, Doubts& doubts, Re
   } catch (const Error& error) {
     throw Error("{}{}", error.what(), hint());
   }
+  if (!input.guessed_encoding().empty()) {
+    PrintMessage(
+        fmt::format("{}: some text is not UTF-8, and was read as {}; if names look wrong, save the "
+                    "file as UTF-8",
+                    input.name(), input.guessed_encoding()));
+  }
   if (sink.count() > 0) return;
   throw Error("{}: {}; expected {}{}", input.name(),
               start.empty() ? "the input is empty" : "no results", adapter.expected, hint());
@@ -129,6 +135,7 @@ int Command::StatusOf(const Outcome& outcome) const {
 }
 
 int Command::Run(const std::function<int()>& body) {
+  StandardOutput().EscapeWorkflowCommands();
   const int status = Guarded([&] {
     if (PrintHelpOrVersion()) return kExitFine;
     Parse();
@@ -160,6 +167,7 @@ int Command::RunProducer(const std::function<int(ResultWriter&)>& body,
       ResultWriter out(quiet ? nullptr : &StandardOutput());
       return produce(out, false);
     }
+    StandardOutput().EscapeWorkflowCommands();
     Parse();
     const std::string path = save_on_terminal ? save_on_terminal() : "";
     std::optional<Output> saved;
@@ -193,7 +201,6 @@ int Command::RunAdapter(const Adapter& adapter) {
   return RunProducer([&](ResultWriter& out) {
     RefuseTerminal(arguments());
     if (arguments().empty()) arguments().emplace_back("-");
-    out.SetScope({.suite = adapter.suite});
     int status = kExitFine;
     for (const std::string& file : arguments()) {
       status = std::max(status, WithErrorTest(out, [&] {
@@ -201,6 +208,7 @@ int Command::RunAdapter(const Adapter& adapter) {
                           return kExitFine;
                         }));
     }
+    out.SetScope({adapter.suite, adapter.selections});
     return status;
   });
 }

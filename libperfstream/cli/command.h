@@ -24,6 +24,7 @@ struct Adapter {
   std::string expected;  // completes "no results; expected ..."
   FormatReader read;
   std::function<std::string(const std::string&)> locate;  // optional: the file for an argument
+  std::vector<Selection> selections;                      // for its scope; `read` may add to them
 };
 
 // Prints "PROGRAM: MESSAGE" on standard error, with control characters made harmless.

@@ -10,6 +10,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cli/command.h"
 
 namespace perfstream {
 namespace {
@@ -32,14 +33,14 @@ bool ProgressLine::Due() const { return MonotonicNow() >= next_; }
 
 void ProgressLine::Show(const std::string& status) {
   next_ = MonotonicNow() + (width_ > 0 ? kTerminalSeconds : kLogSeconds);
-  if (width_ == 0) return Warn(status);
+  if (width_ == 0) return PrintMessage(status);
   WriteStandardError("\r" + Abbreviate(Printable(status), width_ - 1) + "\x1b[K");
   shown_ = true;
 }
 
 void ProgressLine::Log(const std::string& message, const std::string& output) {
   Clear();
-  Warn(message);
+  PrintMessage(message);
   const std::vector<std::string_view> lines = Split(Trim(output), '\n');
   for (size_t i = lines.size() - std::min(lines.size(), kOutputLines); i < lines.size(); ++i) {
     WriteStandardError("  | " + Abbreviate(Printable(lines[i]), kOutputColumns) + "\n");

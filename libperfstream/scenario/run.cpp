@@ -1,5 +1,6 @@
 #include "scenario/run.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -7,6 +8,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "model/stream.h"
 #include "process/program.h"
 #include "scenario/execute.h"
@@ -28,8 +30,12 @@ void CopyTree(const std::string& from, const std::string& to) {
 
 class ScenarioRun {
  public:
-  ScenarioRun(const ScenarioPlan& plan, const ScenarioOptions& options)
-      : plan_(plan), options_(options), processes_(plan.timeout), tracer_(processes_) {
+  ScenarioRun(const ScenarioPlan& plan, const ScenarioOptions& options, Doubts& doubts)
+      : plan_(plan),
+        doubts_(doubts),
+        options_(options),
+        processes_(plan.timeout),
+        tracer_(processes_) {
     notes_.scenario = plan.Hash();
     own_.test = own_.suite = plan.rules.name;
     own_.run = RandomId();
@@ -91,7 +97,7 @@ class ScenarioRun {
       for (const auto& [process, pids] : notes_.processes) AttachLog(process);
       return;
     }
-    TraceMeasurement measured = MeasureTrace(trace, plan_.rules, notes_);
+    TraceMeasurement measured = MeasureTrace(trace, plan_.rules, notes_, doubts_);
     own_ = std::move(measured.result);
     if (plan_.rules.metrics.empty()) own_.metrics.clear();  // mere counts
     const std::vector<std::string>& silent = measured.silent_processes;
@@ -106,15 +112,21 @@ class ScenarioRun {
                            fmt::format("printed what {} could not read (status {}): {}",
                                        client.adapter[0], adapted.status, Trim(adapted.errors)));
     }
-    WriteStandardError(adapted.errors);
+    WriteStandardError(PrintableLines(adapted.errors));
+    std::vector<Label> labels = {{std::string(kScenarioLabel), notes_.scenario}};
+    // Two clients may report the same tests, which must not pass for two runs of one.
+    const auto has_adapter = [](const ClientPlan& each) { return !each.adapter.empty(); };
+    if (std::ranges::count_if(plan_.clients, has_adapter) > 1)
+      labels.push_back({"scenario_client", client.name});
     ResultReader reader(Input::FromBytes(adapted.output, client.adapter[0]));
     for (Result result; reader.Next(result);) {
-      if (result.IsTest()) result.labels = result.labels.With(kScenarioLabel, notes_.scenario);
+      if (result.IsTest()) result.labels = result.labels.With(labels);
       results_.push_back(result);
     }
   }
 
   const ScenarioPlan& plan_;
+  Doubts& doubts_;
   const ScenarioOptions& options_;
   ScenarioProcesses processes_;
   Tracer tracer_;
@@ -125,10 +137,11 @@ class ScenarioRun {
 
 }  // namespace
 
-std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options) {
+std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options,
+                                Doubts& doubts) {
   // Before the run, so that none is wasted and two traces are never mixed.
   if (!options.keep.empty()) MakeEmptyDirectory(options.keep);
-  return ScenarioRun(plan, options).Results();
+  return ScenarioRun(plan, options, doubts).Results();
 }
 
 }  // namespace perfstream

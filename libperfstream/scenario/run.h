@@ -20,6 +20,7 @@ struct ScenarioOptions {
 
 // What goes wrong in the run is a failed result. An adapter's markers are among the results.
 // Throws Interrupted after CatchInterrupts; nothing is left running in any case.
-std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options);
+std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions& options,
+                                Doubts& doubts);
 
 }  // namespace perfstream

@@ -159,7 +159,9 @@ class Sink {
   }
 
   void Declare(const bt_stream_class* stream) {
-    const bool timed = bt_stream_class_borrow_default_clock_class_const(stream) != nullptr;
+    const bt_clock_class* clock = bt_stream_class_borrow_default_clock_class_const(stream);
+    const bool timed = clock != nullptr;
+    if (timed) facts_.tick = std::max(facts_.tick, 1e9 / bt_clock_class_get_frequency(clock));
     for (uint64_t i = 0; i < bt_stream_class_get_event_class_count(stream); ++i) {
       const bt_event_class* type = bt_stream_class_borrow_event_class_by_index_const(stream, i);
       if (!kinds_.emplace(type, Kind{kinds_.size(), timed}).second) continue;

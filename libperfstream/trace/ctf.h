@@ -41,6 +41,7 @@ struct TraceFacts {
   std::optional<int64_t> first_time;
   std::optional<int64_t> last_time;
   std::optional<double> started;  // seconds since 1970
+  double tick = 0;                // of the coarsest clock, in nanoseconds
   std::string loss;               // what the tracer discarded, in words; empty if nothing
 };
 

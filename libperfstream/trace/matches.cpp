@@ -99,6 +99,9 @@ Matches::Matches(const EventPattern& wanted, const TraceNotes& notes) : pattern(
 bool Matches::MeetsConditions(const TraceEvent& event) {
   return std::all_of(pattern.where.begin(), pattern.where.end(), [&](const Label& condition) {
     Require(event, pattern, condition.key, scratch_);
+    const bool numeric =
+        !scratch_.empty() && !std::holds_alternative<std::string_view>(scratch_[0]);
+    if (numeric && !ParseNumber(condition.value)) mistyped_field = condition.key;
     return std::any_of(scratch_.begin(), scratch_.end(),
                        [&](const FieldValue& value) { return Equals(value, condition.value); });
   });

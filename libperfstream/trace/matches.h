@@ -43,6 +43,8 @@ class Matches {
   // Throws if the pattern names an unknown process.
   Matches(const EventPattern& wanted, const TraceNotes& notes);
 
+  const std::vector<int64_t>& pids() const { return pids_; }
+
   // For an event whose name matches. Throws if it lacks a field that is needed.
   void Consider(const TraceEvent& event, uint64_t position);
 
@@ -50,6 +52,7 @@ class Matches {
   bool declared = false;  // whether the trace knows an event of that name
   bool untimed = false;
   bool without_pid = false;
+  std::string mistyped_field;  // holds numbers, but a condition compares it with text
   std::vector<Match> all;
   KeyColumn keys;          // link a match to the step before
   KeyColumn keys_onwards;  // and to the step after

@@ -9,11 +9,11 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
 #include "model/units.h"
@@ -54,7 +54,8 @@ struct MetricMatches {
 
 class Analysis {
  public:
-  Analysis(const TraceRules& rules, const TraceNotes& notes) : notes_(notes) {
+  Analysis(const TraceRules& rules, const TraceNotes& notes, Doubts& doubts)
+      : notes_(notes), doubts_(doubts) {
     for (const MetricRule& rule : rules.metrics) metrics_.push_back(Prepare(rule));
   }
 
@@ -64,6 +65,7 @@ class Analysis {
                                    [&](const TraceEvent& event) {
                                      EventKind& kind = kinds_[event.kind];
                                      ++kind.count;
+                                     if (!unseen_pids_.empty()) unseen_pids_.erase(event.Pid());
                                      for (Matches* matches : kind.listeners) {
                                        matches->Consider(event, position);
                                      }
@@ -92,6 +94,9 @@ class Analysis {
     std::vector<double> samples = form == Form::kChain      ? Chains(metric, window)
                                   : form == Form::kInterval ? Intervals(metric, window)
                                                             : Values(metric, window);
+    if (form == Form::kValue && metric.steps[0]->values.empty()) {
+      throw NoSamples("the field " + Quote(metric.rule->value_field) + " holds no number");
+    }
     if (samples.empty()) {
       throw NoSamples(
           "too few events " + Quote(metric.steps[0]->pattern.ToString()) + " are within the window",
@@ -119,6 +124,8 @@ class Analysis {
       Matches& matches = matches_.emplace_back(step.pattern, notes_);
       matches.keys = KeyColumn(step.fields);
       matches.value_field = rule.value_field;
+      if (rule.form == Form::kCount)
+        unseen_pids_.insert(matches.pids().begin(), matches.pids().end());
       if (!metric.steps.empty()) metric.steps.back()->keys_onwards = KeyColumn(step.earlier_fields);
       metric.steps.push_back(&matches);
     }
@@ -139,6 +146,9 @@ class Analysis {
   NoSamples MissingEventError(const Matches& matches) const {
     std::string cause = "the trace has no event " + Quote(matches.pattern.ToString());
     if (matches.without_pid) cause += "; its events do not say their process: add the context vpid";
+    if (!matches.mistyped_field.empty()) {
+      cause += "; the field " + Quote(matches.mistyped_field) + " holds a number, so give it one";
+    }
     if (!matches.declared) {
       std::vector<std::string> names;
       for (const EventKind& kind : kinds_) {
@@ -178,7 +188,17 @@ class Analysis {
   double CountOrRate(const MetricMatches& metric, const Window& window) const {
     const Matches& matches = *metric.steps[0];
     const bool rate = metric.rule->form == Form::kRate;
-    if (!matches.declared || matches.without_pid) throw MissingEventError(matches);
+    const bool mistyped = matches.all.empty() && !matches.mistyped_field.empty();
+    if (!matches.declared || matches.without_pid || mistyped) throw MissingEventError(matches);
+    if (rate && matches.untimed) throw NoSamples("the trace has no clock");
+    const auto unseen = [&](int64_t pid) { return unseen_pids_.contains(pid); };
+    if (facts_.events == 0 ||
+        (!matches.pids().empty() && std::ranges::all_of(matches.pids(), unseen))) {
+      doubts_.Warn(fmt::format(
+          "{} is 0, but the trace has no event at all{}, so it may not have been traced",
+          Quote(metric.rule->metric.name),
+          matches.pids().empty() ? "" : " of the process " + Quote(matches.pattern.process)));
+    }
     if (rate ? window.to <= window.from : window.to < window.from) {
       throw NoSamples("the window is empty");
     }
@@ -188,16 +208,29 @@ class Analysis {
     return rate ? count * 1e9 / (window.to - window.from) : count;
   }
 
-  static std::vector<double> Chains(const MetricMatches& metric, const Window& window) {
+  // The slowest pairs are the likeliest to lack an end, so their absence can hide a regression.
+  // Some chains break off in any trace, as when a buffer is replaced before it is drawn.
+  void ReportBrokenChains(const MetricRule& rule, size_t started, size_t ended) const {
+    doubts_.Add({.text = fmt::format("{} leaves out {} of {} that began at {} and never reached {}",
+                                     Quote(rule.metric.name), started - ended, started,
+                                     Quote(rule.steps.front().pattern.ToString()),
+                                     Quote(rule.steps.back().pattern.ToString())),
+                 .is_warning = 2 * ended < started});
+  }
+
+  std::vector<double> Chains(const MetricMatches& metric, const Window& window) const {
     struct Path {
       int64_t start;
+      size_t first_match;
       size_t match;
     };
     std::vector<Path> paths;
     for (size_t i = 0; i < metric.steps[0]->all.size(); ++i) {
       const int64_t start = metric.steps[0]->all[i].time;
-      if (window.Holds(start)) paths.push_back({start, i});
+      if (window.Holds(start)) paths.push_back({start, i, i});
     }
+    const size_t started = paths.size();
+    const size_t last_start = paths.empty() ? 0 : paths.back().first_match;
     for (size_t step = 1; step < metric.steps.size() && !paths.empty(); ++step) {
       const Matches& earlier = *metric.steps[step - 1];
       const Matches& later = *metric.steps[step];
@@ -214,6 +247,10 @@ class Analysis {
             later.pattern.process);
       }
     }
+    const bool trace_merely_ended =
+        paths.size() + 1 == started && paths.back().first_match != last_start;
+    if (paths.size() < started && !trace_merely_ended)
+      ReportBrokenChains(*metric.rule, started, paths.size());
     std::vector<double> samples;
     samples.reserve(paths.size());
     for (const Path& path : paths) {
@@ -248,18 +285,25 @@ class Analysis {
   }
 
   const TraceNotes& notes_;
+  Doubts& doubts_;
+  std::set<int64_t> unseen_pids_;  // of the processes whose events are counted
   std::deque<Matches> matches_;
   std::vector<MetricMatches> metrics_;
   std::vector<EventKind> kinds_;
   TraceFacts facts_;
 };
 
-void AddWithPercentiles(const MetricRule& rule, std::vector<double> samples, Result& result) {
+void AddWithPercentiles(const MetricRule& rule, std::vector<double> samples, double tick,
+                        Result& result) {
+  Metric metric = rule.metric;
+  if (tick > 1 && (rule.form == Form::kChain || rule.form == Form::kInterval)) {
+    metric.resolution = tick * ConversionFactor("ns", metric.unit).value_or(1);
+  }
   const size_t index = result.metrics.size();
-  result.metrics.push_back(rule.metric);
+  result.metrics.push_back(metric);
   for (const double rank : rule.percentiles) {
-    Metric& percentile = result.metrics.emplace_back(rule.metric);
-    percentile.name += "_p" + FormatExact(rank);
+    Metric& percentile = result.metrics.emplace_back(metric);
+    percentile.name = rule.PercentileName(rank);
     percentile.samples = {Percentile(samples, rank)};
     percentile.gated = false;
   }
@@ -269,8 +313,8 @@ void AddWithPercentiles(const MetricRule& rule, std::vector<double> samples, Res
 }  // namespace
 
 TraceMeasurement MeasureTrace(const std::string& directory, const TraceRules& rules,
-                              const TraceNotes& notes) {
-  Analysis analysis(rules, notes);
+                              const TraceNotes& notes, Doubts& doubts) {
+  Analysis analysis(rules, notes, doubts);
   analysis.Read(directory);
   const TraceFacts& facts = analysis.facts();
 
@@ -295,8 +339,12 @@ TraceMeasurement MeasureTrace(const std::string& directory, const TraceRules& ru
     }
   }
   for (const MetricMatches& metric : analysis.metrics()) {
+    if (metric.rule->direction_is_guessed) {
+      doubts.Note(fmt::format("taking {} as better for {}; settle it with 'better' in its rule",
+                              Name(metric.rule->metric.better), Quote(metric.rule->metric.name)));
+    }
     try {
-      AddWithPercentiles(*metric.rule, analysis.Samples(metric), result);
+      AddWithPercentiles(*metric.rule, analysis.Samples(metric), facts.tick, result);
     } catch (const NoSamples& cause) {
       failures.push_back(metric.rule->metric.name + " has no samples: " + cause.what());
       if (!cause.process.empty()) measured.silent_processes.push_back(cause.process);

@@ -21,6 +21,6 @@ struct TraceMeasurement {
 // Without metrics in `rules`, counts each kind of event. Throws if the trace cannot be read, or the
 // rules name a field or a process that is not there.
 TraceMeasurement MeasureTrace(const std::string& directory, const TraceRules& rules,
-                              const TraceNotes& notes);
+                              const TraceNotes& notes, Doubts& doubts);
 
 }  // namespace perfstream

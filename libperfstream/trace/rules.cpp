@@ -181,6 +181,10 @@ std::string EventPattern::ToString() const {
   return time_field.empty() ? text : text + "@" + time_field;
 }
 
+std::string MetricRule::PercentileName(double rank) const {
+  return metric.name + "_p" + FormatExact(rank);
+}
+
 TraceRules TraceRules::Load(const std::string& path) {
   const TomlTable file = TomlTable::Load(path);
   TraceRules rules = From(file, path);
@@ -198,7 +202,11 @@ TraceRules TraceRules::From(const TomlTable& file, const std::string& path) {
   if (const auto metrics = file.Table("metric")) {
     for (const std::string& name : metrics->Keys()) {
       if (name.empty()) throw metrics->ErrorAt(name, "the metric's name is empty");
-      rules.metrics.push_back(ReadMetric(name, *metrics->Table(name), defaults));
+      MetricRule& rule =
+          rules.metrics.emplace_back(ReadMetric(name, *metrics->Table(name), defaults));
+      // Two metrics of one name would be pooled, so the one that the file defines wins.
+      std::erase_if(rule.percentiles,
+                    [&](double rank) { return metrics->Has(rule.PercentileName(rank)); });
     }
   }
   return rules;

@@ -51,6 +51,9 @@ struct MetricRule {
   bool per_process = true;
   WindowRule window;
   std::vector<double> percentiles;
+  bool direction_is_guessed = false;
+
+  std::string PercentileName(double rank) const;  // "wait_p95"
 };
 
 struct TraceRules {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "base/workflow_commands.h"
 
 namespace perfstream {
 namespace {
@@ -15,16 +16,26 @@ namespace {
 // Buildbot breaks a line of over 4096 characters in two.
 constexpr size_t kMaxNameWidth = 2000;
 
+// libsubunit prints by itself, so the text does not pass StandardOutput(), which would do this.
+std::string WithoutCommands(std::string_view text) { return WorkflowCommandEscaper().Escape(text); }
+
+std::string NameOf(const Result& result) {
+  if (Trim(result.test).empty()) return "unnamed";
+  // A name follows a keyword on its line, so it may begin with "::".
+  return WithoutCommands("-" + Abbreviate(Printable(result.test), kMaxNameWidth)).substr(1);
+}
+
 // libsubunit does not quote the bracket that would end the details early.
 std::string Details(const std::string& text) {
-  return ReplaceAll("\n" + PrintableLines(Trim(text)), "\n]", "\n ]").substr(1) + "\n";
+  return ReplaceAll("\n" + WithoutCommands(PrintableLines(Trim(text))), "\n]", "\n ]").substr(1) +
+         "\n";
 }
 
 // libsubunit has no call for a pass with tags or text. Indented, the text cannot be taken for the
 // protocol, and Buildbot shows it in the step's warnings.
 void PrintWarning(const std::string& name, const Result& result) {
   const std::string text = name + "\n" + PrintableLines(Trim(VerdictText(result)));
-  std::printf("tags: perf-warn\n  %s\n", ReplaceAll(text, "\n", "\n  ").c_str());
+  std::printf("tags: perf-warn\n  %s\n", ReplaceAll(WithoutCommands(text), "\n", "\n  ").c_str());
 }
 
 std::string FailureDetails(const Result& result) {
@@ -38,8 +49,7 @@ std::string FailureDetails(const Result& result) {
 
 void WriteV1(const Result& result) {
   if (!result.IsError() && (!result.IsTest() || result.role != Role::kCandidate)) return;
-  const std::string name =
-      Trim(result.test).empty() ? "unnamed" : Abbreviate(Printable(result.test), kMaxNameWidth);
+  const std::string name = NameOf(result);
   const Grade grade = result.WorstGrade();
   subunit_test_start(name.c_str());
   if (result.IsError()) {

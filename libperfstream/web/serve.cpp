@@ -66,17 +66,23 @@ Response Asset(std::string_view name) {
   return {.type = types.at(name.substr(name.rfind('.'))), .body = std::string(bytes)};
 }
 
-std::string AnswerJson(const Grid& grid, bool truncated) {
-  std::vector<std::string> names;
-  for (const Column& column : grid.columns) names.push_back(JsonText(column.title));
-  std::string json =
-      fmt::format(R"({{"columns": [{}], "truncated": {}, "rows": [)", Join(names, ", "), truncated);
+Response JsonResponse(const JsonObject& object) { return {.body = object.text() + "\n"}; }
+
+struct JsonCell {
+  const Cell& cell;
+  std::string text() const { return CellJson(cell); }
+};
+
+JsonObject AnswerJson(const Grid& grid, bool truncated) {
+  JsonArray columns;
+  for (const Column& column : grid.columns) columns.Add(column.title);
+  JsonArray rows;
   for (const std::vector<Cell>& row : grid.rows) {
-    json += &row == grid.rows.data() ? "\n[" : ",\n[";
-    for (const Cell& cell : row) json += (&cell == row.data() ? "" : ", ") + CellJson(cell);
-    json += ']';
+    JsonArray cells;
+    for (const Cell& cell : row) cells.Add(JsonCell{cell});
+    rows.Add(cells);
   }
-  return json + "]}\n";
+  return JsonObject().Add("columns", columns).Add("truncated", truncated).Add("rows", rows);
 }
 
 // A body is bare SQL, or a form as `curl --data-urlencode` sends it.
@@ -147,8 +153,8 @@ class Routes {
     ReadUpload(request.read_body(kMaxUploadBytes), upload);
     const std::lock_guard slot(writing_);
     const Recorded recorded = Open()->Record(upload);
-    return {.body = fmt::format("{{\"stored\": {}, \"repeated\": {}}}\n", recorded.stored,
-                                recorded.repeated)};
+    return JsonResponse(
+        JsonObject().Add("stored", recorded.stored).Add("repeated", recorded.repeated));
   }
 
   Response Remove(const Request& request) {
@@ -158,7 +164,7 @@ class Routes {
       throw RequestError("the body selects nothing in particular, and would remove every result");
     }
     const std::lock_guard slot(writing_);
-    return {.body = fmt::format("{{\"removed\": {}}}\n", Open()->Remove(query))};
+    return JsonResponse(JsonObject().Add("removed", Open()->Remove(query)));
   }
 
   Response Query(const Request& request) {
@@ -174,7 +180,7 @@ class Routes {
     SqlAnswer answer = Open()->Query(sql, limits);
     const bool truncated = answer.truncated;
     const Grid grid = GridOf(std::move(answer));
-    if (format != "csv") return {.body = AnswerJson(grid, truncated)};
+    if (format != "csv") return JsonResponse(AnswerJson(grid, truncated));
     // CSV has no way to say that it is incomplete.
     if (truncated) throw RequestError("the answer has more than {} rows", limits.rows);
     return {.type = "text/csv; charset=utf-8",

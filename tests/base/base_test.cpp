@@ -11,6 +11,7 @@
 #include "base/summary.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "base/workflow_commands.h"
 
 namespace perfstream {
 namespace {
@@ -150,6 +151,18 @@ TEST(Lines, LogLinesLoseColourAndTimeStamps) {
   EXPECT_EQ(CleanLogLine("[2024-03-05T10:15:00.000Z] \x1b[1;31mred\x1b[0m", scratch), "red");
   EXPECT_EQ(CleanLogLine("10:15:00 text", scratch), "text");
   EXPECT_EQ(CleanLogLine("[00:00:01] SUCCESS", scratch), "[00:00:01] SUCCESS");
+}
+
+TEST(WorkflowCommands, AreEscapedHoweverTheTextIsSplit) {
+  const std::string text = "::error::a\n \t::b\r::c x ##[d] ###vso[e] a::f ## [g] #[h]\n: :i";
+  for (size_t cut = 0; cut <= text.size(); ++cut) {
+    WorkflowCommandEscaper escaper;
+    const std::string first = escaper.Escape(text.substr(0, cut));
+    ASSERT_EQ(first + escaper.Escape(text.substr(cut)),
+              ":\\u003aerror::a\n \t:\\u003ab\r:\\u003ac x ##\\u005bd] ###vso\\u005be] a::f ## [g] "
+              "#[h]\n: :i");
+  }
+  EXPECT_EQ(WorkflowCommandEscaper().Escape("\u3000::a\n速::b"), "\u3000:\\u003aa\n速::b");
 }
 
 TEST(Utf8, AnyBytesBecomeHarmless) {

@@ -188,6 +188,48 @@ def test_a_metric_without_samples_fails(metric, cause):
     assert cause in failure(f"metric.m = {{ {metric} }}", XTEST)
 
 
+@pytest.mark.parametrize("lost, status, message", [
+    ([9], 0, ""), ([4], 0, "'m' leaves out 1 of 10"), (range(6), 3, "'m' leaves out 6 of 10")])
+def test_pairs_without_an_end_are_named(lost, status, message):
+    write_trace(sorted([(50 * i, "start", 1, i) for i in range(10)] +
+                       [(50 * i + 1, "stop", 1, i) for i in range(10) if i not in lost]))
+    done = measure('metric.m = { from = "start", to = "stop", by = "id" }')
+    assert message in done.err and bool(message) == bool(done.err)
+    sh("perfstream-table --warn-status 3", done.stream, status=status)
+
+
+def test_a_count_of_zero_that_may_be_a_mistake_is_no_clean_pass():
+    write_trace([(0, "start", 1, 7), (5, "stop", 1, 7)])
+    assert measure('metric.m = { count = "1/never", better = "lower" }').err == ""
+    wrong_pid = measure('metric.m = { count = "2/start" }')
+    assert "no event at all of the process '2'" in wrong_pid.err
+    sh("perfstream-table --warn-status 3", wrong_pid.stream, status=3)
+    assert "the field 'id' holds a number" in failure(
+        'metric.m = { count = { event = "start", where = { id = "SEVEN" } } }')
+    assert "the field 'data' holds no number" in failure(
+        'metric.m = { value = "start", field = "data" }')
+
+
+def test_directions_follow_the_name_or_are_flagged():
+    write_trace([(0, "start", 1, 7), (5, "stop", 1, 7)])
+    done = measure("""[metric]
+        errors = { rate = "stop" }
+        frames = { rate = "stop" }
+        depth = { value = "stop", field = "id" }""")
+    assert {row["metric"]: row["better"] for row in rows(done.stream)} == {
+        "errors": "lower", "frames": "higher", "depth": "lower"}
+    assert "taking lower as better for 'depth'" in done.err and "frames" not in done.err
+
+
+def test_a_time_is_no_finer_than_the_clock_and_a_name_is_used_once():
+    write_trace([(0, "start", 1, 7), (5, "stop", 1, 7)])
+    (result,) = results(measure("""[metric]
+        wait = { from = "start", to = "stop", unit = "us", percentiles = [95] }
+        wait_p95 = { count = "stop" }""").stream)
+    assert [(metric["name"], metric.get("resolution")) for metric in result["metrics"]] == [
+        ("wait", pytest.approx(1000)), ("wait_p95", None)]
+
+
 def test_lost_events_fail():
     shutil.copytree(SAMPLES / "ctf/xtest", "trace", ignore=shutil.ignore_patterns("index"))
     # An empty packet after the last, whose events_discarded has gone up.
