@@ -149,9 +149,12 @@ MetricRule ReadMetric(const std::string& name, const TomlTable& table, MetricRul
   if (syntax.unit == "ms" && !ConversionFactor("ns", rule.metric.unit)) {
     throw table.ErrorAt("unit", Quote(rule.metric.unit) + " is not a unit of time");
   }
-  if (rule.form == Form::kRate) rule.metric.better = Better::kHigher;
+  // Every rate is in events a second, so only its name can say that the events are bad ones.
+  const bool rate = rule.form == Form::kRate;
+  const InferredDirection inferred = DirectionOf(name, rate ? "1/s" : rule.metric.unit);
   rule.metric.better =
-      table.Choice<Better>("better", {"lower", "higher", "neither"}).value_or(rule.metric.better);
+      table.Choice<Better>("better", {"lower", "higher", "neither"}).value_or(inferred.better);
+  rule.direction_is_guessed = inferred.guessed && !rate && !table.Has("better");
   return rule;
 }
 

@@ -217,7 +217,7 @@ class Routes {
   }
 
   Response Revision(const Request&) {
-    return {.body = JsonObject().Add("revision", CurrentRevision()).text() + "\n"};
+    return JsonResponse(JsonObject().Add("revision", CurrentRevision()));
   }
 
   Response Overview(const Request&) { return {.body = overview_.Get(CurrentRevision())}; }
