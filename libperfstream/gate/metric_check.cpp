@@ -99,7 +99,7 @@ void MetricCheck::Prepare(Baseline baseline, bool own_runs_count, Doubts& doubts
                                    Quote(result_.test), name_));
   }
   baseline_ = std::move(baseline);
-  verdict_.baseline = Median(before.values);
+  verdict_.baseline = baseline_commit_ = Median(before.values);
   verdict_.baseline_runs = before.values.size();
   verdict_.baseline_labels = baseline_.result->labels;
   if (verdict_.value) PrepareComparison(std::move(before), std::move(runs), *factor, resolution);
@@ -164,7 +164,6 @@ void MetricCheck::PrepareComparison(Runs before, Runs runs, double factor, doubl
 }
 
 void MetricCheck::JudgeChange(const Evidence& evidence) {
-  const double baseline_commit = *verdict_.baseline;
   if (evidence.baseline_commits > 0) verdict_.baseline = evidence.baseline;
   verdict_.baseline_commits = evidence.baseline_commits;
   // Where the estimate is that of the two figures shown, it is given to their last digit.
@@ -189,7 +188,7 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
                     .unit = metric_.unit,
                     .better = metric_.better,
                     .fail_limit = limits_.fail,
-                    .baseline = baseline_commit,
+                    .baseline = baseline_commit_,
                     .earlier = baseline_.metric->verdict.get()},
                    options_, verdict_);
   if (verdict_.grade != Grade::kFail) return;
@@ -200,7 +199,7 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
   } else {
     verdict_.remedy =
         Entry("accept") +
-        AcceptanceLines(verdict_, metric_.better, PolicyQuantity(baseline_commit, metric_.unit));
+        AcceptanceLines(verdict_, metric_.better, PolicyQuantity(baseline_commit_, metric_.unit));
   }
 }
 
@@ -211,9 +210,12 @@ void MetricCheck::JudgeCreep(const Evidence& evidence) {
       verdict_.grade == Grade::kFail || verdict_.finding == Finding::kAccepted) {
     return;
   }
+  // On a slope the recent level lags behind, so each commit looks unsure. It stays so, to be run
+  // again, only if it is over the limit from the baseline's own commit too.
+  if (verdict_.finding == Finding::kUnsure &&
+      Worse(PercentChange(baseline_commit_, *verdict_.value)) > limits_.fail)
+    return;
   verdict_.grade = Grade::kWarn;
-  // An unsure result stays so, or it would not be run again.
-  if (verdict_.finding == Finding::kUnsure) return;
   verdict_.finding = Finding::kCreep;
   verdict_.reason = fmt::format("slow creep: many commits together moved it by {}, from {} to {}",
                                 FormatChange(change), FormatQuantity(distant, metric_.unit),

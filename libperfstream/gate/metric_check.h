@@ -29,6 +29,7 @@ class MetricCheck {
   bool is_main() const { return name_ == metric_.name; }
   bool gated() const { return gated_; }
   size_t runs() const { return runs_; }
+  bool has_baseline() const { return baseline_.result != nullptr; }
   // Whether the gate had anything to hold it to: a baseline or a budget.
   bool compared() const {
     return (gated_ && baseline_.result) || HasBudget(limits_.min) || HasBudget(limits_.max);
@@ -71,6 +72,7 @@ class MetricCheck {
   bool gated_;
   size_t runs_ = 0;
   Baseline baseline_;
+  double baseline_commit_ = 0;  // its own value, where the verdict may give the level of several
   std::optional<Comparison> change_;
   std::unique_ptr<Comparison> creep_;
   std::string broken_;  // why the measurement cannot be trusted, or empty

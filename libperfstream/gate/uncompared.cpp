@@ -59,27 +59,31 @@ std::string ExplainUncompared(const std::deque<MetricCheck>& checks,
                               const BaselineSource& baselines, const Policy& policy,
                               Doubts& doubts) {
   MachineCache machines(policy.machine);
-  std::set<std::string_view> compared;
+  const bool any = std::ranges::any_of(checks, &MetricCheck::compared);
+  // A budget that holds does not make up for the rest of a machine's metrics.
+  std::set<std::string_view> known;
   for (const MetricCheck& check : checks) {
-    if (check.compared()) compared.insert(machines.Of(check.result().labels).bytes());
+    if (check.has_baseline()) known.insert(machines.Of(check.result().labels).bytes());
   }
   Side run;
   for (const MetricCheck& check : checks) {
     const Labels& labels = check.result().labels;
-    if (compared.empty() || (check.gated() && !compared.contains(machines.Of(labels).bytes()))) {
+    if (!any ||
+        (check.gated() && !check.compared() && !known.contains(machines.Of(labels).bytes()))) {
       run.Add(check.result(), MachineName(labels, policy.machine));
     }
   }
-  if (!compared.empty() && run.machines.empty()) return "";
+  if (any && run.machines.empty()) return "";
   Side base;
   for (const Result* result : baselines.All())
     base.Add(*result, MachineName(result->labels, policy.machine));
   const std::string advice = ". Give --allow-no-baseline if that is expected";
-  if (compared.empty()) return "nothing was compared: " + Why(run, base) + advice;
-  doubts.Warn(
-      fmt::format("nothing from {} was compared, since the baseline has none of its tests there. "
-                  "The baseline is from {}{}",
-                  Some(run.machines), Some(base.machines), advice));
+  if (!any) return "nothing was compared: " + Why(run, base) + advice;
+  if (base.machines.empty()) return "";  // Only budgets were asked for.
+  doubts.Warn(fmt::format(
+      "nothing from {} was compared with a baseline, which has none of its tests there. "
+      "It is from {}{}",
+      Some(run.machines), Some(base.machines), advice));
   return "";
 }
 

@@ -95,6 +95,8 @@ def test_a_machine_that_could_not_be_compared():
     done = check(base, run, STRICT, status=3)
     assert "nothing from host=b.local was compared" in shown(done)
     check(base, run, f"{STRICT} --allow-no-baseline", status=0)
+    more = steady("u", 5, host="b.local")
+    check(base, run + more, STRICT, policy="[[rule]]\ntest = 'u'\nmax = 9", status=3)
     # The gate's own doubts are replaced, like its verdicts.
     check(run, done.stream, STRICT, status=0)
 
