@@ -264,7 +264,8 @@ class SeriesPage {
     const column = (title, kind) => h('th', {scope: 'col', class: kind}, title);
     return [
       h('div', {class: 'heading'}, h('h1', {}, test),
-          h('span', {class: 'faint'}, metricName(this.graph.series[0]), better !== 'neither' && `, ${better} is better`)),
+          h('span', {class: 'faint'}, metricName(this.graph.series[0]),
+              better !== 'neither' && `, ${better} is better`)),
       this.controls(),
       h('section', {class: 'card graph'}, this.note, this.timeline.element,
           h('div', {class: 'under'},

@@ -258,7 +258,8 @@ export class Timeline {
       ctx.stroke();
 
       const change = Number(step.change);
-      const text = `${change < 0 ? '▼' : '▲'} ${percent(change)}${step.drift ? ' drift' : ''}${step.suspected ? '?' : ''}`;
+      const text = `${change < 0 ? '▼' : '▲'} ${percent(change)}` +
+          `${step.drift ? ' drift' : ''}${step.suspected ? '?' : ''}`;
       const width = ctx.measureText(text).width;
       const start = Math.max(left - width - 11, chartArea.left);
       const level = clamp(top + (change < 0 ? 6 : -6), chartArea.top + 8, chartArea.bottom - 8);
