@@ -26,9 +26,10 @@ Headline::State StateOf(const std::vector<ResultRow>& rows, bool warned) {
   for (const ResultRow& row : rows) worst = std::max(worst, row.grade);
   if (worst != Grade::kPass) return worst == Grade::kWarn ? kWarn : kFail;
   if (std::ranges::none_of(rows, &ResultRow::graded)) return kUngraded;
-  const bool tested = std::ranges::any_of(rows, [](const ResultRow& row) {
-    return row.IsGatedComparison() || row.state == RowState::kWithinBudget;
-  });
+  // Budgets can stand in for a baseline, but only if every gated metric has one.
+  const bool tested = std::ranges::any_of(rows, &ResultRow::IsGatedComparison) ||
+                      (std::ranges::count(rows, RowState::kWithinBudget, &ResultRow::state) > 0 &&
+                       std::ranges::count(rows, RowState::kNew, &ResultRow::state) == 0);
   return tested && std::ranges::none_of(rows, IsInconclusive) ? kPass : kPartialPass;
 }
 

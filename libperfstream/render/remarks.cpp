@@ -30,12 +30,24 @@ std::vector<std::string> BaselineLines(const std::vector<ResultRow>& rows) {
   }
   if (rows_of.size() < 2) return lines;
   const std::vector<std::string> keys = DistinguishingKeys(rows);
+  // For each set of labels, its rows' baseline, or null if they have several.
+  std::map<std::string, const std::string*> baseline_of;
+  for (const auto& [line, own] : rows_of) {
+    for (const ResultRow* row : own) {
+      const auto entry = baseline_of.emplace(LabelText(row->result->labels, keys), &line).first;
+      if (entry->second != &line) entry->second = nullptr;
+    }
+  }
   const size_t total = lines.size();
   lines.resize(std::min(total, kMaxBaselineLines));
   for (std::string& line : lines) {
-    const std::vector<const ResultRow*>& own = rows_of[line];
-    line += fmt::format(" (for {}{})", RowName(*own[0], keys),
-                        own.size() > 1 ? fmt::format(" and {} more", own.size() - 1) : "");
+    std::set<std::string> names;
+    for (const ResultRow* row : rows_of[line]) {
+      const std::string labels = LabelText(row->result->labels, keys);
+      names.insert(baseline_of[labels] && !labels.empty() ? labels : RowName(*row, keys));
+    }
+    line += fmt::format(" (for {}{})", *names.begin(),
+                        names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
   }
   if (total > lines.size()) lines.push_back("and " + Count(total - lines.size(), "other baseline"));
   return lines;

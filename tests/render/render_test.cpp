@@ -103,6 +103,8 @@ TEST(Headline, APassIsGreenOnlyIfEverythingWasCompared) {
   EXPECT_EQ(HeadlineFor({steady, added}).state, kPass);
   EXPECT_EQ(HeadlineFor({added}).state, kPartialPass);
   EXPECT_EQ(HeadlineFor({Judged("held", {.finding = Finding::kWithinBudget})}).state, kPass);
+  EXPECT_EQ(HeadlineFor({Judged("held", {.finding = Finding::kWithinBudget}), added}).state,
+            kPartialPass);
   const Headline skipped = HeadlineFor({steady, {.test = "off", .status = Status::kSkip}});
   EXPECT_EQ(skipped.text, "PASS: 1 unchanged, 1 skipped");
   EXPECT_NE(skipped.tone(), Tone::kGood);
@@ -180,6 +182,17 @@ TEST(BaselineLines, ACommonBaselineIsNamedOnceAndOthersSayWhoseTheyAre) {
   EXPECT_EQ(BaselineLines(RowsOf(results)),
             (Lines{"baseline: abc (for a time and 1 more)",
                    "baseline: the median of 20 commits up to abc (for c time)"}));
+}
+
+TEST(BaselineLines, AMachineIsNamedInPlaceOfAllItsRows) {
+  std::vector<Result> results;
+  for (const std::string host : {"mac", "pc"}) {
+    Verdict verdict = Compared(Finding::kUnchanged, 0);
+    verdict.baseline_labels = Labels({{"commit", "of-" + host}, {"host", host}});
+    for (const char* test : {"a", "b"}) results.push_back(Judged(test, verdict, {{"host", host}}));
+  }
+  EXPECT_EQ(BaselineLines(RowsOf(results)),
+            (Lines{"baseline: of-mac (for host=mac)", "baseline: of-pc (for host=pc)"}));
 }
 
 TEST(Labels, OnlyThoseThatTellRowsApartGetAColumn) {
