@@ -383,3 +383,15 @@ def test_the_manuals_proxy_serves_pages_and_bots_under_a_prefix(page):
         finally:
             proxy.terminate()
             proxy.wait()
+
+
+def test_a_drift_is_marked_and_a_name_cannot_turn_the_text_around(page):
+    with serving("drift.db") as server:
+        server.record([result("ramp\u202e\x9b", 100 + min(max(n - 20, 0), 30) + n % 3 / 10,
+                              **at_commit(n)) for n in range(70)])
+        server.overview()
+        page.open(server.url)
+        (change,) = page.texts("#changes .change")
+        assert r"ramp\u202e\u009b" in change and re.search(r"over \d+ commits.* drift", change)
+        page.follow(page.one("#changes .name a"))
+        assert page.texts("h1") == [r"ramp\u202e\u009b"] and page.texts(".remark") == ["drift"]
