@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/progress_line.h"
 #include "harness/bisect.h"
+#include "harness/measuring_options.h"
 
 using namespace perfstream;
 
@@ -15,18 +16,9 @@ int main(int argc, char** argv) {
   PlanOptions& plan = options.plan;
   command.Option("test", "GLOB", options.test, "the test (default the one that moved most)");
   command.Option("metric", "NAME", options.metric, "its metric (default any that is gated)");
-  command.Option("command", "CMD", plan.commands, "measure this, in place of a suite");
-  command.Option("build", "CMD", plan.build, "build each commit with this");
-  command.Flag("rebuild", plan.rebuild, "build again, although a build is cached");
-  command.Option("setup", "CMD", plan.setup, "run this before each run, untimed");
-  command.Option("adapter", "CMD", plan.adapter, "read the command's output with this");
-  command.Option("set", "NAME=V1,V2", plan.settings, "give a parameter these values");
+  AddMeasuringOptions(command, plan);
   command.Option("runs", "N", plan.runs, "the most runs of a commit in one step (default 30)");
-  command.Option("warmups", "N", plan.warmups, "untimed runs first (default 1)");
   command.Option("timeout", "SECONDS", plan.timeout, "skip a commit whose run takes longer");
-  command.Flag("instructions", plan.instructions, "count instructions, and search by those");
-  command.Flag("steady", plan.steady, "judge CPU-bound commands by CPU time, on one CPU");
-  command.Option("pin", "CPUS", plan.pin, "run the commands on these CPUs only, such as 0,2-3");
   command.Option("policy", "FILE", options.policy, "take limits and statistics from this policy");
 
   return command.Run([&] {

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/progress_line.h"
+#include "harness/measuring_options.h"
 #include "harness/run.h"
 
 using namespace perfstream;
@@ -20,25 +21,16 @@ int main(int argc, char** argv) {
   RunOptions how;
   std::optional<Policy> policy;
   bool list = false;
-  command.Option("command", "CMD", options.commands, "measure this, in place of a suite");
+  AddMeasuringOptions(command, options);
   command.Option("revision", "REV", options.revisions, "make this git revision a version");
-  command.Option("build", "CMD", options.build, "build each version with this");
-  command.Flag("rebuild", options.rebuild, "build again, although a build is cached");
-  command.Option("setup", "CMD", options.setup, "run this before each run, untimed");
-  command.Option("adapter", "CMD", options.adapter, "read the command's output with this");
   command.Option("only", "GLOB", options.only, "run only these tests");
   command.Option("only-version", "GLOB", options.only_versions, "run only these versions");
-  command.Option("set", "NAME=V1,V2", options.settings, "give a parameter these values");
   command.Option("shard", "I/N", options.shard, "run the Ith of N parts of the tests");
   command.Option("again", "FILE", options.again,
                  "run only what this checked stream finds unsure or failed");
   command.Flag("list", list, "print the tests, and run nothing");
   command.Option("runs", "N", options.runs, "runs of each test on each version (default 10)");
-  command.Option("warmups", "N", options.warmups, "untimed runs first (default 1)");
   command.Option("timeout", "SECONDS", options.timeout, "fail a longer run (default 600)");
-  command.Flag("instructions", options.instructions, "count instructions too, and gate on those");
-  command.Flag("steady", options.steady, "judge CPU-bound commands by CPU time, on one CPU");
-  command.Option("pin", "CPUS", options.pin, "run the commands on these CPUs only, such as 0,2-3");
   command.Flag("until-decided", how.until_decided, "run each test until its verdict is clear");
   command.Option("budget", "SECONDS", how.budget, "start no more runs after this time");
   command.Option("policy", "FILE", policy, "the limits by which to decide");

@@ -21,7 +21,7 @@ namespace perfstream {
 namespace {
 
 constexpr int kMostRuns = 30;
-// The ends get these at least, since every later step is judged by their difference.
+// The two ends get at least this many runs, since every later step is judged by their difference.
 constexpr int kLeastRunsOfEnds = 5;
 constexpr int kSearches = 3;
 
@@ -39,7 +39,8 @@ struct Difference {
   Comparison comparison;
   Evidence evidence;
 
-  // Even exact counts move a little with the length of a path.
+  // A tiny change does not count, since even exact counts move with the length of a checkout's
+  // path.
   bool Matters() const {
     return ExcludesZero(evidence) && 100 * std::abs(evidence.change) > limits.fail / 5;
   }
@@ -248,13 +249,15 @@ class Bisector {
                    });
   }
 
-  // The size of a share of the whole change. Noise multiplies, so half of a hundredfold is tenfold.
+  // The size of a share of the whole change. It is taken as a ratio, because noise grows with the
+  // value: half of a hundredfold change is a tenfold one.
   double Share(double part) const {
     const double change = std::min(whole_.evidence.change, 1e6);  // infinite from a value of zero
     return std::abs(change > -1 ? std::pow(1 + change, part) - 1 : part * change);
   }
 
-  // As a gate that fails at `part` of the whole change would. Returns it if it is that large.
+  // Compares two commits, with the fail limit at `part` of the whole change. Returns their
+  // difference if it is over that limit.
   std::optional<Difference> Moves(const std::string& older, const std::string& newer, double part) {
     const bool falls = whole_.evidence.change < 0;
     Policy policy;

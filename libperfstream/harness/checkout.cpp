@@ -54,8 +54,9 @@ void RemoveUnused(const std::string& cache) {
 
 }  // namespace
 
-// A clone and not a git worktree, which would leave a record in the user's repository. A hook's
-// GIT_DIR would lead git back there. A shallow clone shares no objects unless it is told to.
+// It makes a clone, because a git worktree would leave a record in the user's repository. Git's
+// variables are unset, because a hook's GIT_DIR would lead back there. A shallow clone shares no
+// objects unless it is told to.
 Invocation CheckoutScript() {
   return Invocation::OfScript(R"sh(
   common=$(cd "$SOURCE" && cd "$(git rev-parse --git-common-dir)" && pwd)

@@ -55,7 +55,7 @@ std::vector<std::string> Container::Launcher(const std::string& scratch,
                                              const std::set<std::string>& shown,
                                              const std::vector<std::string>& options) {
   name_ = "perfstream-" + RandomId();
-  // Either way, the files that it writes are ours. Podman maps its root to us.
+  // The files that the container writes must belong to the user. Podman maps its root to that user.
   const std::string user =
       engine_.ends_with("podman") ? "0:0" : fmt::format("{}:{}", getuid(), getgid());
   std::vector<std::string> words = {engine_, "run", "--rm", "--interactive"};
@@ -66,7 +66,7 @@ std::vector<std::string> Container::Launcher(const std::string& scratch,
                 fmt::format("--volume={0}:{0}", scratch)});
   for (const std::string& folder : shown)
     words.push_back(fmt::format("--volume={0}:{0}:ro", folder));
-  // The same limits and network as the versions on the host have.
+  // It gets the limits and the network that the versions on the host have, for a fair comparison.
   words.insert(words.end(), {LimitOption("nofile", RLIMIT_NOFILE, "/proc/sys/fs/nr_open"),
                              LimitOption("nproc", RLIMIT_NPROC, "/proc/sys/kernel/pid_max")});
   if (std::ranges::none_of(options, [](auto& option) { return option.starts_with("--net"); })) {

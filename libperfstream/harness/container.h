@@ -19,7 +19,7 @@ class Container {
 
   bool Find(const std::string& image);
 
-  // By digest, since a name may move meanwhile.
+  // The command that starts the stopwatch in the image. It names the digest, since a tag may move.
   std::vector<std::string> Launcher(const std::string& scratch, const std::set<std::string>& shown,
                                     const std::vector<std::string>& options);
 

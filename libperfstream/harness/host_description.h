@@ -18,7 +18,7 @@ struct NoiseSource {
 std::vector<NoiseSource> FindNoiseSources(const std::string& root = "");
 std::string Virtualisation(const std::string& root = "");
 
-// All of the above in words, with speeds measured for so long.
+// All of the above in words, with the speeds of the CPU and the disk, measured for `seconds`.
 std::string DescribeMachine(double seconds);
 
 }  // namespace perfstream

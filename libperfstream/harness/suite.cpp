@@ -26,7 +26,7 @@ Names Plus(Names first, const Names& second) {
 
 void Read(const TomlTable& table, std::string_view key, std::string& target) {
   if (!table.Has(key)) return;
-  // Not a number, since a bare 1.10 would be read as 1.1.
+  // A number is refused, since a bare 1.10 would be read as 1.1.
   target = table.String(key).value_or("");
   if (Trim(target).empty()) throw table.ErrorAt(key, fmt::format("'{}' is empty", key));
 }

@@ -82,11 +82,11 @@ std::vector<std::string> Variables(const ChildOptions& options) {
 }
 
 // Runs between fork and exec, where nothing may allocate. Returns only on failure.
-void Become(const char* program, char* const* arguments, char* const* variables,
-            const std::string& directory, std::array<int, 3> streams, pid_t parent) {
+void ExecInChild(const char* program, char* const* arguments, char* const* variables,
+                 const std::string& directory, std::array<int, 3> streams, pid_t parent) {
   setpgid(0, 0);
   for (const int signal : {SIGPIPE, SIGTERM, SIGINT}) std::signal(signal, SIG_DFL);
-  // Our group is not the terminal's, which must not stop us for writing to it.
+  // The child is not in the terminal's foreground group, and must not be stopped for writing to it.
   std::signal(SIGTTOU, SIG_IGN);
   sigset_t none;
   sigemptyset(&none);
@@ -94,7 +94,7 @@ void Become(const char* program, char* const* arguments, char* const* variables,
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) return;
 
-  // Out of the way first, since one stream's source may be another's number.
+  // The sources are first moved above 2, since one stream's source may have another's number.
   for (int& source : streams) source = fcntl(source, F_DUPFD_CLOEXEC, 3);
   for (int stream = 0; stream < 3; ++stream) dup2(streams[stream], stream);
   if (directory.empty() || chdir(directory.c_str()) == 0) execve(program, arguments, variables);
@@ -116,7 +116,7 @@ pid_t Spawn(const ChildOptions& options, std::vector<int>& pipes) {
     const pid_t parent = getpid();
     pid = fork();
     if (pid == 0)
-      Become(program.c_str(), argv.data(), envp.data(), options.directory, streams, parent);
+      ExecInChild(program.c_str(), argv.data(), envp.data(), options.directory, streams, parent);
     if (pid <= 0) {
       [[maybe_unused]] const ssize_t written = write(report, &errno, sizeof errno);
     }
@@ -204,7 +204,7 @@ Exit Child::Stop(double grace) {
   Signal(SIGTERM);
   Signal(SIGCONT);
   const double deadline = MonotonicNow() + grace;
-  // A shell dies at once, but the programs that it started deserve their time too.
+  // A shell dies at once, so the grace period lasts until its whole group has ended.
   while (MonotonicNow() < deadline) {
     if (!exit_ && HasEnded(false)) Collect();
     if (exit_ && kill(-pid_, 0) != 0) return *exit_;

@@ -216,6 +216,8 @@ GERRIT = {"GERRIT_CHANGE_NUMBER": "7", "GERRIT_PATCHSET_REVISION": "h", "GERRIT_
      "- - 7 - - -"),
     (on_github("issue_comment", {"issue": {"number": 7, "body": '"pull_request": {"a": 1}'}}),
      "s main - - - -"),
+    (on_github("issue_comment", {"issue": {"number": 7, "pull_request": {}}}), "- - 7 - - -"),
+    (on_github("issue_comment", {"issue": {"number": 7, "pull_request": None}}), "s main - - - -"),
     (on_github("issue_comment", ""), "- - - - - -"),
     (workflow_run("pull_request", [{**REQUEST, "head": {"sha": "newer"}}]), "h fix 7 h b main"),
     (workflow_run("pull_request", [REQUEST, {**REQUEST, "number": 8}]), "h fix - - - -"),

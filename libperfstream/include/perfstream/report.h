@@ -462,6 +462,7 @@ inline std::string json_number(double value) {
 }
 
 // The strings, numbers and words of a document, by paths such as "/head/sha" or "/items/0/id".
+// An object or an array stands there as its opening bracket.
 inline std::map<std::string, std::string> json_values(const std::string& json) {
   struct Level {
     std::string path;
@@ -474,6 +475,7 @@ inline std::map<std::string, std::string> json_values(const std::string& json) {
     const char c = json[at];
     const std::string path = levels.empty() ? "" : levels.back().path + "/" + levels.back().key;
     if (c == '{' || c == '[') {
+      values[path] = c;
       levels.push_back(Level{path, c == '[' ? "0" : "", c == '['});
     } else if (levels.empty() || std::strchr(": \t\r\n", c) != nullptr) {
       continue;
@@ -560,11 +562,6 @@ inline void add_github_workflow_run(Labels& event, Labels& labels) {
   }
 }
 
-inline bool has_under(const Labels& event, const std::string& path) {
-  const auto found = event.lower_bound(path);
-  return found != event.end() && found->first.compare(0, path.size(), path) == 0;
-}
-
 inline Labels github_labels() {
   Labels labels = {{"commit", env("GITHUB_SHA")},
                    {"pr_target", env("GITHUB_BASE_REF")},
@@ -582,16 +579,16 @@ inline Labels github_labels() {
   const std::string name = event.empty() ? env("GITHUB_EVENT_NAME") : "";
   const bool on_branch = !labels["branch"].empty();
   bool merged = false;
-  if (has_under(event, "/pull_request/")) {
+  if (event["/pull_request"] == "{") {
     merged = on_branch && event["/pull_request/merged"] == "true";
     if (!merged) {
       labels["branch"].clear();
       add_github_request(event, "/pull_request", labels);
       if (on_branch) labels["commit"] = labels["pr_head"];
     }
-  } else if (has_under(event, "/workflow_run/")) {
+  } else if (event["/workflow_run"] == "{") {
     add_github_workflow_run(event, labels);
-  } else if (has_under(event, "/issue/pull_request") || name == "issue_comment" ||
+  } else if (event["/issue/pull_request"] == "{" || name == "issue_comment" ||
              name == "workflow_run" || name == "pull_request_target") {
     labels["pr"] = event["/issue/number"];
     labels["commit"] = labels["branch"] = "";
