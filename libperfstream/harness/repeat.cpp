@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "model/selection.h"
 #include "model/stream.h"
 
 namespace perfstream {
@@ -22,17 +23,15 @@ struct Wanted {
 Wanted ReadWanted(const std::string& file) {
   Wanted wanted;
   bool judged = false;
+  const VerdictSelector unsure_or_failed({std::string("unsure"), std::string("fail")});
   ResultReader reader({file});
   for (Result result; reader.Next(result);) {
     if (result.IsError()) throw Error("--again: {} is a broken run: {}", file, result.reason);
     wanted.all = wanted.all || std::ranges::any_of(result.overall, IsUnsureOrFailed);
     if (!result.IsTest()) continue;
-    bool again = result.MeasurementFailed();
-    for (const Metric& metric : result.metrics) {
-      judged = judged || metric.verdict;
-      again = again || (metric.verdict && IsUnsureOrFailed(*metric.verdict));
-    }
-    if (again) wanted.cases.insert(CaseIdOf(result));
+    judged =
+        judged || std::ranges::any_of(result.metrics, [](auto& m) { return m.verdict != nullptr; });
+    if (unsure_or_failed.Selects(result)) wanted.cases.insert(CaseIdOf(result));
   }
   if (!wanted.cases.empty() || wanted.all) return wanted;
   if (!judged)

@@ -48,6 +48,27 @@ def test_gate(milliseconds, then, status, failures):
     assert "blur" in Path("app/perf-results/report/index.html").read_text()
 
 
+@pytest.mark.parametrize("values, measurements, status", [
+    ("100", 1, 0), ("110 96", 2, 0), ("110", 2, 1)])
+def test_gate_measures_again_while_it_is_unsure(values, measurements, status):
+    """With one value for each commit, as on a shared runner."""
+    def measure(script):
+        Path("app/perf/measure.sh").write_text(
+            f"#!/bin/sh\necho >> ../count\n{script}\n"
+            "printf 'test,value\\nblur,%s\\n' $1 | csv-to-subunit | perfstream-label --git\n")
+
+    for value in 100, 103, 97, 101, 106, 96, 102, 99, 104, 98, 95, 100:
+        measure(f"set -- {value}")
+        commit("main", 0)
+        sh("cd app; perf/measure.sh | perfstream-record --quiet")
+    Path("count").unlink()
+    measure(f"set -- {values}; if [ $# = 2 ] && [ $(wc -l < ../count) -gt 1 ]; then shift; fi")
+    commit("change", 0)
+    done = sh("cd app; perf/gate.sh", status=status)
+    assert measurements <= len(Path("count").read_text()) <= (3 if measurements > 1 else 1)
+    assert ("Measuring again (1 of 2)" in done.err) == (measurements > 1)
+
+
 def test_gate_reads_the_policy_of_the_change_and_fails_without_history():
     sh("cd app; perf/gate.sh", status=2)
     sh("cd app; perf/record.sh")
@@ -102,6 +123,7 @@ def test_the_commands_of_a_workflow_end_in_one_comment_on_all_bots(kind):
 @pytest.mark.parametrize("name, script", [("gate", "gate.sh"), ("daily", "record.sh")])
 def test_the_shell_of_a_jenkinsfile_leaves_what_it_archives(name, script):
     sh("cd app; perf/record.sh")
+    commit("change", 100)
     text = (JOBS / f"Jenkinsfile.{name}").read_text()
     commands = re.findall(r"\bsh(?: |\(script: )'(.*?)'", text)
     assert commands[0] == f"perf/{script}"

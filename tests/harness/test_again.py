@@ -33,17 +33,17 @@ def verdicts(stream):
 def test_the_unsure_and_failed_run_again_and_are_judged_with_their_earlier_runs():
     usual = [100, 101, 99, 100, 102]
     Path("main").write_bytes(measure("--runs 5", same=usual, spike=usual, slow=usual))
-    first = measure("--runs 2", same=[100, 100], spike=[100, 100], slow=[200, 201])
+    first = measure("--runs 2", same=[100, 100], spike=[106, 112], slow=[200, 201])
     Path("checked").write_bytes(sh("perfstream-check --exit-zero --baseline main", first).stream)
 
     again = measure("--runs 4 --again checked", spike=[99, 100, 101, 100], slow=[200] * 4)
     Path("again").write_bytes(again)
     assert {r["test"] for r in measured(again) if "." not in r["test"]} == {
-        "t(name=slow)"}
+        "t(name=spike)", "t(name=slow)"}
     assert "t.v(name=same)" not in verdicts(
         sh("perfstream-check --baseline main again", status=1).stream)
     assert verdicts(sh("perfstream-check --baseline main checked again", status=1).stream) == {
-        "t.v(name=same)": ("2", "pass"), "t.v(name=spike)": ("2", "pass"),
+        "t.v(name=same)": ("2", "pass"), "t.v(name=spike)": ("6", "pass"),
         "t.v(name=slow)": ("6", "fail")}
 
 

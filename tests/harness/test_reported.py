@@ -11,7 +11,9 @@ __all__ = ["private_directories"]
 
 TWO = 'runs = 3\nwarmups = 0\n[[version]]\nname = "old"\n[[version]]\nname = "new"\n'
 ADAPTED = '[[test]]\nname = "it"\nadapter = "csv-to-subunit"\n'
-FRAMES = ADAPTED + "command = 'echo test,metric,value; echo x,fps,60; echo x,stalls,2'\n"
+FRAMES = ADAPTED + """command = '''echo test,metric,value,better
+    echo x,fps,60,higher; echo x,stalls,2,lower'''
+    """
 
 
 def test_the_runs_of_a_round_share_an_id_that_no_other_invocation_has():

@@ -10,7 +10,8 @@ mkdir "$out"
 # Through a file, so that a run that broke off is never stored as a baseline.
 "$perf/measure.sh" >"$out/run.subunit"
 status=0
-perfstream-record "$out/run.subunit" | perfstream-table || status=$?
+perfstream-record --quiet "$out/run.subunit" || status=$?
+perfstream-table --exit-zero "$out/run.subunit" || status=2
 
 perfstream-history --last 200 ${DEVICE:+--label "device=$DEVICE"} |
   perfstream-report --exit-zero --policy "$perf/policy.toml" --output "$out/report"
