@@ -173,6 +173,7 @@ bool Assessment::IsSettled(Conclusion conclusion, const Thresholds& thresholds) 
            FailP() <= thresholds.settle_failure &&
            Drop(shift_.size - Worse() * Margin(kSettledTail)) > limit;
   }
+  if (conclusion == Conclusion::kImproved && runs < kRunsToSettleChange) return false;
   const double progress = std::min(static_cast<double>(runs) / kRunsToSettleEasily, 1.0);
   const double margin = Worse() * Margin(kSettledTail * progress * progress);
   const double worst = shift_.size + margin;

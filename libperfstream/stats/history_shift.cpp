@@ -16,18 +16,23 @@ namespace {
 
 // How much the history's variance counts against the scatter of the candidate's own repeats.
 constexpr double kFreedomOfHistory = 6;
-constexpr double kLeastPersistence =
-    0.15;  // Some noise belongs to the build, and never averages out.
+constexpr double kWildDeviations = 2;
+
+// Some noise belongs to the build, and never averages out.
+constexpr double kLeastPersistence = 0.15;
 constexpr double kPersistenceOfAlike = 0.75;
-constexpr double kFreedomOfIndependence =
-    4;  // The weight of the belief that repeats are independent.
+// Repeats are taken to be independent until more than this much evidence says otherwise.
+constexpr double kFreedomOfIndependence = 4;
 constexpr double kMostVarianceRatio = 3;
+
 constexpr double kSpikeMargin = 1.5;
 constexpr double kMostSpikeDeviations = 30;  // One run further out than this is always believed.
 constexpr size_t kRepeatsThatAreNoSpike = 3;
-constexpr double kWildDeviations = 2;
+
+// The standard errors that chance accounts for: below a raised level, and in a machine's speed.
 constexpr double kChanceErrors = 2.5;
 constexpr double kMostMachineErrors = 2;
+
 constexpr size_t kTestsToPredict = 3;
 constexpr size_t kCommitsToPredict = 10;
 constexpr size_t kMostCommitsToPredict = 100;
