@@ -51,8 +51,11 @@ void GradeEvidence(const Evidence& evidence, const Limits& limits, Verdict& verd
       if (evidence.negligible && !evidence.too_noisy)
         return conclude(Grade::kPass, Finding::kUnchanged,
                         limits.floor ? "within the floor" : "within one tick of the tool's clock");
-      if (evidence.too_noisy)
-        return conclude(limits.noisy, Finding::kNoisy, "too noisy to hold it to " + limit);
+      if (evidence.too_noisy) {
+        return conclude(limits.noisy, Finding::kNoisy,
+                        fmt::format("too noisy to hold it to {}, which needs about {} runs a side",
+                                    limit, evidence.runs_needed));
+      }
       conclude(Grade::kPass, Finding::kUnchanged,
                evidence.noise_known && limits.warn == 0 ? "within the noise" : "within the limits");
   }

@@ -207,13 +207,11 @@ bool Assessment::Supports(const Evidence& evidence, double baseline, double valu
 // Users can check the two figures against their own data, so the change between them is given
 // wherever it tells the truth. Elsewhere the estimate stays.
 void Assessment::ChooseChange(Evidence& evidence) const {
-  evidence.against_history = shift_.commits > 1;
-  evidence.baseline_commits = evidence.against_history ? shift_.commits : 0;
+  if (shift_.commits > 1) evidence.baseline_commits = shift_.commits;
   evidence.machine_removed = shift_.machine_removed;
   evidence.baseline = Median(comparison_->baseline);
   const double level = values_->Unscale(shift_.level);
-  if (evidence.against_history && Fraction(evidence.baseline, level) != 0)
-    evidence.baseline = level;
+  if (shift_.commits > 1 && Fraction(evidence.baseline, level) != 0) evidence.baseline = level;
   const double value = Median(comparison_->candidate);
   const bool plain = !evidence.noise_known || Supports(evidence, evidence.baseline, value);
   if (plain) evidence.change = Fraction(evidence.baseline, value);

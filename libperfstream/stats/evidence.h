@@ -78,8 +78,6 @@ struct Evidence {
   double unseen = 0;
   // More runs would hardly change the conclusion.
   bool settled = false;
-  // `baseline` is the level of `history`, of which the baseline is only one point.
-  bool against_history = false;
   // The estimate leaves out what the machine did to the whole suite. Against history, `baseline` is
   // then the level that was to be expected on the candidate's machine.
   bool machine_removed = false;

@@ -86,7 +86,7 @@ void PreferChange(double change, const Comparison& limits, Evidence& evidence) {
   const auto agrees_about = [&](double limit) {
     return (change > limit) == (evidence.change > limit);
   };
-  if (!evidence.against_history && evidence.low <= change && change <= evidence.high &&
+  if (evidence.baseline_commits == 0 && evidence.low <= change && change <= evidence.high &&
       agrees_about(0) && agrees_about(limits.warn_limit) && agrees_about(limits.fail_limit)) {
     evidence.change = change;
   }

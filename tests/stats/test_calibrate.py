@@ -65,7 +65,7 @@ def test_the_proposal_rarely_blocks_merges_that_it_has_not_seen_yet_catches_what
     ("", ["c30"]),
     ("fail = 25", []),
     ('[[rule]]\ntest = "a"\ngate = false', []),
-    ('[[accept]]\ntest = "a"\nup_to = 25\nreason = "worth it"', []),
+    ('[[accept]]\ntest = "a"\nup_to = 25\nfrom = "100 ms"\nreason = "worth it"', []),
     ('[[accept]]\ntest = "a"\nup_to = 10\nreason = "not that much"', ["c30"]),
     ('[[rule]]\ntest = "a"\nfail = 25\nmax = "0.11 s"', ["c30", "c31", "c32"])])
 def test_replays_any_policy(policy, blocked):
