@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "base/text.h"
 #include "baseline/stored/baseline.h"
+#include "baseline/stored/current_push.h"
 #include "cli/command.h"
 #include "cli_store/selecting_options.h"
 #include "store/open/open.h"
@@ -23,11 +26,22 @@ int WriteBaseline(const std::string& db, const std::string& file, StoredBaseline
   return in.outcome().broken ? kExitError : kExitFine;
 }
 
-int WriteHistory(const std::string& db, const HistoryQuery& query, ResultWriter& out) {
+// Empty unless the query asks for the newest push of exactly one pull request.
+std::string OnlyPullRequest(const HistoryQuery& query) {
+  if (query.pull_requests != HistoryQuery::PullRequests::kNewestPush ||
+      std::ranges::count(query.labels, label::kPr, &Label::key) != 1) {
+    return "";
+  }
+  const std::string& glob = std::ranges::find(query.labels, label::kPr, &Label::key)->value;
+  return GlobEscape(glob) == glob ? glob : "";
+}
+
+int WriteHistory(const std::string& db, const HistoryQuery& query, Doubts& doubts,
+                 ResultWriter& out) {
   // What was not asked for is not missing.
   const Selection selection{.tests = query.tests, .labels = query.labels};
   bool scoped = false;
-  OpenStore(db, IfAbsent::kFail)->Read(query, [&](const Result& result) {
+  const auto write = [&](const Result& result) {
     if (!result.scope) return out.Write(result);
     Scope scope = *result.scope;
     scope.selections.push_back(selection);
@@ -35,7 +49,13 @@ int WriteHistory(const std::string& db, const HistoryQuery& query, ResultWriter&
     marker.scope = std::make_shared<const Scope>(std::move(scope));
     out.Write(marker);
     scoped = true;
-  });
+  };
+  const std::unique_ptr<Store> store = OpenStore(db, IfAbsent::kFail);
+  if (const std::string number = OnlyPullRequest(query); !number.empty()) {
+    ReadCurrentPush(*store, number, query, doubts, write);
+  } else {
+    store->Read(WithFormerIds(*store, query), write);
+  }
   if (!scoped) out.SetScope({.selections = {selection}});
   if (out.outcome().tests == 0) throw Error("{}: no stored result matches", StoreName(db));
   return kExitFine;
@@ -81,6 +101,6 @@ int main(int argc, char** argv) {
     query.last = last.value_or(0);
     if (query.pull_requests == kOnly && !all_pushes) query.pull_requests = kNewestPush;
     if (query.pull_requests == kAlso && last) query.pull_requests = kNone;
-    return WriteHistory(db, query, out);
+    return WriteHistory(db, query, command.doubts(), out);
   });
 }

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
                   argc, argv);
   std::string db;
   command.Option("db", "DB", db, "a file, postgresql:// or http:// URL (default $PERFSTREAM_DB)");
+  command.AddQuietOption();
   command.AddStatusOptions();
 
   return command.RunFilter([&](ResultReader& in, ResultWriter& out) {

@@ -287,7 +287,7 @@ std::string GraphJson(Store& store, const Policy& policy, const std::string& tes
                            .machine = policy.machine,
                            .repository = policy.repository,
                            .last = last};
-  store.Read(query, [&](const Result& result) {
+  store.Read(WithFormerIds(store, query), [&](const Result& result) {
     builder.Add(result);
     if (policy.CurrentName(result.test) == test) spreads.Add(result);
   });

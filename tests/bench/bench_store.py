@@ -52,7 +52,7 @@ def run_size(size: int) -> list[object]:
 def memory_of_check(series: int) -> list[object]:
     write_rows("rows.csv", range(100), "main", series)
     write_rows("next.csv", range(100, 101), "topic", series)
-    subprocess.run("csv-to-subunit rows.csv | perfstream-record --db perf.db > /dev/null;"
+    subprocess.run("csv-to-subunit rows.csv | perfstream-record --db perf.db --quiet;"
                    "csv-to-subunit next.csv > next", shell=True, check=True)
     options = "--db perf.db --against latest"
     history = measure(f"perfstream-history {options} --baseline-for next").megabytes

@@ -71,3 +71,10 @@ def base_of(*made, **how):
 def offered(role, *made, options=""):
     found = results(sh(f"perfstream-history --baseline-for - {options}", stream(*made)).stream)
     return [one["metrics"][0]["samples"][0] for one in found if one["role"] == role]
+
+
+def warns(pipeline, words, stdin=b""):
+    """Whether the pipeline's stream carries the words, and is no clean pass."""
+    given = sh(pipeline, stdin).stream
+    status = sh("perfstream-table --warn-status 3", given, status=None).status
+    return status == 3 and words.encode() in given

@@ -7,7 +7,7 @@ import pytest
 
 from postgres import db, postgres  # noqa: F401
 from store_support import (GIT, base_of, check, commit, history, of_pr, offered, on_main, record,
-                           result, stream, verdicts)
+                           result, stream, verdicts, warns)
 from support import results, sh
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -156,6 +156,19 @@ def test_broken_and_uncommitted_measurements_are_no_baseline():
     assert len(history()) == 4
 
 
+def test_impossible_value_is_no_baseline():
+    on_main(10, 10, 0)
+    assert base_of(of_pr(10)) == "c1"
+    on_main(0, 0, 0, host="coarse")
+    assert base_of(of_pr(0, host="coarse")) == "c2"
+
+
+def test_own_commit_as_baseline_is_no_clean_pass():
+    on_main(10)
+    again = stream(result(10, commit="c0", branch="main"))
+    assert warns("perfstream-check", "another run of commit 'c0' itself", again)
+
+
 def test_results_without_a_commit_form_their_own_series():
     on_main(10)
     record(*(result(20 + day / 100, time=f"2026-05-0{day}") for day in range(1, 4)))
@@ -198,14 +211,15 @@ def test_history_carries_on_over_an_upgrade_that_changed_nothing():
 
 
 def test_missing_is_what_the_baseline_commit_had():
-    on_main(1, 1, 1)
+    on_main(100, 100, 100)
     on_main(1, 1, 1, test="dropped")
     on_main(1, 1, test="long-gone")
     on_main(1, 1, test="broken")
     on_main(None, None, 1, test="broken", status="fail")
     on_main(1, 1, 1, test="other-job", llvm=20)
     on_main(1, 1, 1, test="other-bot", host="arm")
-    assert {test: verdict["finding"] for test, verdict in check(of_pr(1), status=1).items()} == {
+    found = check(of_pr(100), status=1)
+    assert {test: verdict["finding"] for test, verdict in found.items()} == {
         "blur": "unchanged", "dropped": "missing", "broken": "missing"}
 
 

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import time
@@ -14,7 +15,7 @@ from subunit import StreamResultToBytes
 
 from postgres import db, postgres  # noqa: F401
 from store_support import count, history, query, record, result, stream, values
-from support import results, sh
+from support import ROOT, results, sh
 
 on_both = pytest.mark.usefixtures("db")
 
@@ -110,6 +111,78 @@ def test_one_run_may_arrive_a_result_at_a_time():
         record(result(5, run="r") | {"ordinal": ordinal})
     assert [(one["run"], one.get("ordinal", 0)) for one in history()] == [
         ("r", 0), ("r", 1), ("r", 2)]
+
+
+@on_both
+@pytest.mark.parametrize("seed", range(2))
+def test_random_splits_and_repeats_leave_exactly_the_contents(seed):
+    rng = random.Random(seed)
+
+    def made():
+        # So few ids and values that many results share the id alone, and some everything.
+        one = result(rng.randrange(1, 4), rng.choice("ab"), run=rng.choice(["r", "r.1"]),
+                     status=rng.choice(["success"] * 4 + ["fail"]), time="2026-05-01T00:00:00Z")
+        one["metrics"] += [{"name": "load", "samples": [5]}] * rng.randrange(2)
+        reason = {"reason": rng.choice(["crash", "timeout"])} if one["status"] == "fail" else {}
+        return one | reason | {"ordinal": rng.randrange(2)}
+
+    given = [made() for _ in range(80)]
+    sent = given + rng.choices(given, k=40)
+    rng.shuffle(sent)
+    cuts = [0, *sorted(rng.sample(range(1, len(sent)), 5)), len(sent)]
+    for begin, end in zip(cuts, cuts[1:]):
+        through = rng.choice(["cat", "perfstream-aggregate"])
+        sh(f"{through} | perfstream-record --quiet --exit-zero", stream(*sent[begin:end]))
+
+    def contents(one):
+        metrics = [(each["name"], *each["samples"]) for each in one["metrics"]]
+        return (one["test"], one["run"], one.get("ordinal", 0), one["status"],
+                one.get("reason", ""), *metrics)
+
+    expected = set(map(contents, given))
+    assert sorted(map(contents, history())) == sorted(expected)
+    assert count() == sum(len(one) - 5 for one in expected)
+
+
+def test_results_that_the_first_release_stored_are_compared_too(monkeypatch):
+    shutil.copy(ROOT / "tests/compatibility/1.0/store.sqlite", "old.db")
+    monkeypatch.setenv("PERFSTREAM_DB", "old.db")
+    before = history()
+    sh("perfstream-history > all; perfstream-record --quiet --exit-zero all")
+    assert history() == before
+    changed = next(one for one in before if one.get("metrics", [{}])[0].get("samples"))
+    changed["metrics"][0]["samples"][0] += 1
+    record(changed | {"ordinal": changed.get("ordinal", 0)})
+    assert len(history()) == len(before) + 1
+
+
+def test_what_cannot_be_stored_is_refused(monkeypatch):
+    monkeypatch.setenv("PERFSTREAM_DB", "perf.db")
+    assert sh("perfstream-record --quiet", stream(result(1))).stream == b""
+    borrowed = stream(result(2), result(3) | {"role": "history"})
+    assert "role 'history'" in sh("perfstream-record", borrowed, status=2).err
+    label = b"\x0a\x04time\x12\x0546152"  # a spreadsheet's serial number, as a time
+    labels = b"\x0a" + bytes([len(label)]) + label
+    undated = io.BytesIO()
+    StreamResultToBytes(undated).status(
+        test_id="a", test_status="success", file_name="perfstream", eof=True,
+        file_bytes=b"\x0a" + bytes([len(labels)]) + labels)
+    assert "'46152'" in sh("perfstream-record", undated.getvalue(), status=2).err
+    assert count() == 1
+
+
+@on_both
+def test_round_resolution_and_former_id_survive():
+    record(result(1, "old", commit="c0"))
+    new = result(2, "new", commit="c1") | {"round": "turn-1", "former_test": "old"}
+    new["metrics"][0]["resolution"] = 0.5
+    record(new)
+    offered = results(sh("perfstream-history --baseline-for -", stream(new | {"labels": {
+        "host": "mac", "commit": "c2"}})).stream)
+    for one in (history()[-1], offered[-1]):
+        assert (one["round"], one["metrics"][0]["resolution"]) == ("turn-1", 0.5)
+    assert values("--test new") == [1, 2]
+    assert sh("perfstream-remove --test new").out == "removed 1 result\n"
 
 
 @on_both

@@ -1,1 +1,1 @@
-perfstream_library(baseline/stored USES store/common history process)
+perfstream_library(baseline/stored USES store/common history process ci)

@@ -8,10 +8,8 @@
 namespace perfstream {
 namespace {
 
-// A label such as commit=v2 or commit=main names no commit for good.
 std::string ResolveId(std::string_view id) {
-  const bool is_id = id.size() >= 7 && id.find_first_not_of("0123456789abcdef") == id.npos;
-  return is_id ? Repository().Find(std::string(id)) : "";
+  return IsCommitId(id) ? Repository().Find(std::string(id)) : "";
 }
 
 // Local and remote alike, since either may be stale.
@@ -40,6 +38,19 @@ std::vector<std::string> LikelyTargets(const Labels& candidate) {
   const auto own = std::ranges::find(names, candidate.Get(label::kBranch));
   if (own != names.end() && candidate.Get(label::kPr).empty()) return {*own};
   return names;
+}
+
+bool IsOnTarget(const std::string& commit, const Labels& candidate) {
+  for (const std::string& target : LikelyTargets(candidate)) {
+    for (const std::string& tip : TipsOf(target)) {
+      if (Repository().Try({"merge-base", "--is-ancestor", commit, tip})) return true;
+    }
+  }
+  return false;
+}
+
+bool IsCommitId(std::string_view label) {
+  return label.size() >= 7 && label.find_first_not_of("0123456789abcdef") == label.npos;
 }
 
 std::optional<Ancestry> Ancestry::Of(const Labels& candidate) {

@@ -12,6 +12,12 @@ namespace perfstream {
 // The branches that a candidate may be meant for, the likeliest first.
 std::vector<std::string> LikelyTargets(const Labels& candidate);
 
+// Whether the checkout shows `commit` to be on a branch that `candidate` may be meant for.
+bool IsOnTarget(const std::string& commit, const Labels& candidate);
+
+// Whether a label is the id of a commit. One such as "v2" or "main" names no commit for good.
+bool IsCommitId(std::string_view label);
+
 // The commits that could be a candidate's baseline.
 class Ancestry {
  public:

@@ -8,10 +8,11 @@
 #include <utility>
 
 #include "base/clock.h"
+#include "base/summary.h"
 #include "history/window.h"
 #include "model/configuration.h"
 #include "model/parts.h"
-#include "model/units.h"
+#include "model/possible.h"
 
 namespace perfstream {
 namespace {
@@ -19,8 +20,8 @@ namespace {
 // A configuration that has lain idle for longer no longer says which tests there are.
 constexpr size_t kIdleCommits = 20;
 
-using Timeline = std::vector<CommitValue>;  // of one series, oldest first
 using Values = std::vector<const CommitValue*>;
+using Timeline = Values;  // of one series, oldest first
 
 // Works on one candidate's history.
 class BaselineSelection {
@@ -33,9 +34,9 @@ class BaselineSelection {
       timeline_of.push_back(&timelines_[metric.series]);
     }
     for (uint32_t commit = 0; commit < history_.commits.size(); ++commit) {
-      for (CommitValue value : std::exchange(history_.commits[commit].values, {})) {
+      for (CommitValue& value : history_.commits[commit].values) {
         value.commit = commit;
-        timeline_of[value.metric]->push_back(value);
+        timeline_of[value.metric]->push_back(&value);
       }
     }
     for (const auto& [series, configurations] : candidate.series) SelectFor(series, configurations);
@@ -55,9 +56,9 @@ class BaselineSelection {
           result.labels = history_.setups[setup].configuration.With(
               dated ? label::kTime : label::kCommit, commit.name);
         }
-        const auto& [series, unit] = history_.metrics[metric];
-        result.test = series.first;
-        result.metrics.push_back(MakeMetric(series.second, unit, {value}));
+        const StoredMetric& stored = history_.metrics[metric];
+        result.test = stored.series.first;
+        result.metrics.push_back({stored.series.second, stored.unit, stored.better, {value}});
         const bool goes_on = i + 1 < values.size() && values[i + 1].setup == setup &&
                              history_.metrics[values[i + 1].metric].series.first == result.test;
         if (goes_on) continue;
@@ -137,19 +138,37 @@ class BaselineSelection {
   std::vector<Values> ByConfiguration(const Timeline& timeline) const {
     std::vector<Values> parts;
     std::map<std::string_view, size_t> indices;
-    for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
-      const auto [entry, added] =
+    for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {
+      const CommitValue* value = *entry;
+      const auto [known, added] =
           indices.try_emplace(ConfigurationOf(*value).bytes(), parts.size());
-      Values& part = added ? parts.emplace_back() : parts[entry->second];
-      if (added || part.back()->commit != value->commit) part.push_back(&*value);
+      Values& part = added ? parts.emplace_back() : parts[known->second];
+      if (added || part.back()->commit != value->commit) part.push_back(value);
     }
     std::ranges::reverse(parts);
     return parts;
   }
 
+  // A broken benchmark's 0 or -1 is no baseline, and says nothing about the noise.
+  void DropImpossibleValues(Timeline& timeline) const {
+    if (std::ranges::all_of(timeline, [](const CommitValue* one) { return one->value > 0; }))
+      return;
+    std::vector<double> values(timeline.size());
+    std::ranges::transform(timeline, values.begin(), &CommitValue::value);
+    const double usual = Median(values);
+    std::erase_if(timeline, [&](const CommitValue* one) {
+      const StoredMetric& metric = history_.metrics[one->metric];
+      return IsImpossible(one->value, usual, metric.unit, metric.better, metric.resolution);
+    });
+  }
+
   void SelectFor(const SeriesName& series, const ConfigurationSet& configurations) {
     const auto timeline = timelines_.find(series);
-    if (timeline == timelines_.end() || timeline->second.empty()) return;
+    if (timeline == timelines_.end()) return;
+    if (!candidate_.LimitsFor(series, configurations.begin()->second, policy_).allow_zero) {
+      DropImpossibleValues(timeline->second);
+    }
+    if (timeline->second.empty()) return;
     const std::vector<Values> parts = ByConfiguration(timeline->second);
     std::vector<uint32_t> setups(parts.size());
     std::ranges::transform(parts, setups.begin(),
@@ -217,7 +236,8 @@ class BaselineSelection {
     std::vector<LastUse> uses(history_.setups.size());
     for (const auto& [series, timeline] : timelines_) {
       const bool in_candidate = candidate_.tests.contains(series.first);
-      for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
+      for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {
+        const CommitValue* value = *entry;
         LastUse& use = uses[value->setup];
         use.has_candidates_tests = use.has_candidates_tests || in_candidate;
         if (value->commit < use.commit) continue;
@@ -255,12 +275,13 @@ class BaselineSelection {
 
     for (const auto& [series, timeline] : timelines_) {
       std::set<uint32_t> seen;
-      for (auto value = timeline.rbegin(); value != timeline.rend(); ++value) {
+      for (auto entry = timeline.rbegin(); entry != timeline.rend(); ++entry) {
+        const CommitValue* value = *entry;
         if (!uses[value->setup].expected || !seen.insert(value->setup).second) continue;
         const uint32_t last = uses[value->setup].commit.value_or(0);
         const uint32_t newest =
             uses[by_suite[history_.setups[value->setup].suite].back()].commit.value_or(0);
-        if (newest > last + kIdleCommits && timeline.back().commit < newest) continue;
+        if (newest > last + kIdleCommits && timeline.back()->commit < newest) continue;
         const bool only_broken = history_.commits[last].broken_tests.contains(series.first) &&
                                  !candidate_.tests.contains(series.first);
         if (value->commit == last || only_broken) KeepAsBaseline(*value);

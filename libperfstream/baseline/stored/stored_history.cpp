@@ -1,5 +1,6 @@
 #include "baseline/stored/stored_history.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -42,6 +43,8 @@ std::vector<StoredCommit> CommitReader::Read(Store& store, const HistoryQuery& q
       if (!metric.measured()) continue;
       const Conversion conversion = ConversionOf(result.test, metric);
       blank.metric = conversion.metric;
+      double& resolution = history_.metrics[blank.metric].resolution;
+      resolution = std::max(resolution, metric.resolution * conversion.factor);
       const std::tuple key(blank.metric, blank.setup, blank.borrowed != 0);
       Samples& samples = samples_.try_emplace(key, Samples{.value = blank}).first->second;
       samples.pool.Add(result.run, metric, conversion.factor);
@@ -72,7 +75,7 @@ CommitReader::Conversion CommitReader::ConversionOf(const std::string& test, con
     if (factor) return entry->second = {known->second, *factor};
   }
   const uint32_t index = metrics_.emplace(series, history_.metrics.size())->second;
-  history_.metrics.push_back({series, metric.unit});
+  history_.metrics.push_back({series, metric.unit, metric.better, 0});
   return entry->second = {index, 1};
 }
 

@@ -20,6 +20,8 @@ namespace perfstream {
 struct StoredMetric {
   SeriesName series;  // under the test's current name
   std::string unit;
+  Better better;
+  double resolution;  // the coarsest that was stored
 };
 
 struct SuiteSetup {

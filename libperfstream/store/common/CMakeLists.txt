@@ -1,1 +1,1 @@
-perfstream_library(store/common USES model process)
+perfstream_library(store/common USES formats/common process)

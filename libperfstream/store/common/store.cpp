@@ -1,10 +1,31 @@
 #include "store/common/store.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/text.h"
+#include "model/former_tests.h"
 
 namespace perfstream {
+
+HistoryQuery WithFormerIds(Store& store, HistoryQuery query) {
+  if (query.tests.empty()) return query;
+  HistoryQuery latest{
+      .tests = query.tests, .pull_requests = HistoryQuery::PullRequests::kNone, .last = 1};
+  std::set<std::string> ids;
+  store.Read(latest, [&](const Result& result) { ids.insert(result.former_test); });
+  ids.erase("");
+  if (ids.empty()) return query;
+  // A test that was not asked for may claim the same id.
+  FormerTests claims;
+  latest.tests.clear();
+  store.Read(latest, [&](const Result& result) { claims.Add(result); });
+  for (const std::string& id : ids) {
+    if (!claims.HeirOf(id).empty()) query.tests.push_back(GlobEscape(id));
+  }
+  return query;
+}
 
 // Errs on the side of hiding too much, since a password may hold any character.
 std::string StoreName(std::string address) {

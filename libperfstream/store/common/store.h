@@ -55,7 +55,7 @@ class Store {
   virtual Recorded Record(Upload& upload) = 0;
 
   // Single results, oldest first. Those of a newest push come with markers, which give the scope
-  // that each machine ran. `visit` must not use this store.
+  // that each machine ran, and its doubts. `visit` must not use this store.
   virtual void Read(const HistoryQuery& query, const ResultVisitor& visit) = 0;
 
   // Deletes what Read would give, and returns the number of results.
@@ -67,6 +67,9 @@ class Store {
   // Cheap, and different after every Record or Remove, by any process.
   virtual std::string Revision() = 0;
 };
+
+// Widens a query for some tests to the ids that their adapters formerly gave them.
+HistoryQuery WithFormerIds(Store& store, HistoryQuery query);
 
 // A store's address as messages may show it: without its password.
 std::string StoreName(std::string address);

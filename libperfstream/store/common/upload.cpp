@@ -1,62 +1,34 @@
 #include "store/common/upload.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cstdlib>
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/text.h"
+#include "formats/common/time_label.h"
 #include "model/parts.h"
 #include "model/run_id.h"
 #include "model/stream.h"
-#include "process/scratch.h"
+#include "store/common/spool.h"
 #include "store/common/store.h"
 
 namespace perfstream {
 namespace {
 
-constexpr size_t kBytesInMemory = 2 << 20;
-
-// Bytes to be read back once. The file has no name, so not even SIGKILL leaves it behind.
-class Spool {
- public:
-  std::string& buffer() { return file_ ? file_->buffer() : memory_; }
-
-  void FlushIfFull() {
-    if (!file_ && memory_.size() >= kBytesInMemory) MoveToFile();
-    if (file_) file_->FlushIfFull();
-  }
-
-  Input Take() {
-    if (!file_) return Input::FromBytes(std::move(memory_), "the upload");
-    file_->Flush();
-    return std::move(*reader_);
-  }
-
- private:
-  void MoveToFile() {
-    const std::string folder = TemporaryRoot();
-    const std::string name = "a temporary file in " + folder;
-    std::string path = folder + "/perfstream-XXXXXX";
-    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor < 0) throw SystemError("cannot create " + name);
-    file_.emplace(Output::ToDescriptor(descriptor, name));
-    reader_.emplace(Input::Open(path));
-    unlink(path.c_str());
-    file_->buffer() = std::move(memory_);
-  }
-
-  std::string memory_;
-  std::optional<Output> file_;
-  std::optional<Input> reader_;
-};
-
-// Gives results the time of their test's end, or failing that of the upload.
+// Gives a result without a time that of its test's end, or failing that of the upload. A time that
+// cannot be read is refused.
 class Dater {
  public:
   void Date(Result& result) {
+    if (result.labels != given_) {
+      try {
+        valid_ = WithValidTimes(given_ = result.labels);
+      } catch (const Error& error) {
+        throw RequestError("nothing was stored: {}: {}", Quote(result.test), error.what());
+      }
+    }
+    result.labels = valid_;
     if (!result.labels.Get(label::kTime).empty()) return;
     const double time = result.envelope.ended ? TimeOfRun(result) : now_;
     if (dated_.empty() || result.labels != undated_ || time != time_) {
@@ -74,6 +46,8 @@ class Dater {
     return first_ends_.try_emplace(run, result.envelope.ended->seconds).first->second;
   }
 
+  Labels given_;
+  Labels valid_;
   double now_ = Now();
   std::unordered_map<std::string, double> first_ends_;
   double time_ = 0;
@@ -83,11 +57,20 @@ class Dater {
 
 }  // namespace
 
+bool SaysAnything(const Result& marker) {
+  return marker.scope || !marker.doubts.empty() || !marker.overall.empty();
+}
+
+bool HasVerdicts(const Result& result) {
+  return std::ranges::any_of(result.metrics, [](const Metric& one) { return !!one.verdict; });
+}
+
 struct Upload::State {
   Spool spool;
   std::vector<Result> markers;
   uint64_t size = 0;
   uint64_t hash_of_runless = 0;
+  bool judged = false;
   std::optional<std::string> problem;
 };
 
@@ -97,16 +80,22 @@ Upload::~Upload() = default;
 
 uint64_t Upload::size() const { return state_->size; }
 
+bool Upload::judged() const { return state_->judged; }
+
 void Upload::Add(const Result& result) {
   State& state = *state_;
+  if (state.problem) return;
   if (result.IsError()) {
-    if (!state.problem) state.problem = result.reason.empty() ? result.test : result.reason;
-    return;
+    state.problem =
+        "the stream is broken: " + (result.reason.empty() ? result.test : result.reason);
+  } else if (result.role == Role::kHistory || result.role == Role::kReference) {
+    state.problem = fmt::format("{} has the role '{}', so it only stands for other results",
+                                Quote(result.test), Name(result.role));
+  } else if (result.IsMarker() && SaysAnything(result)) {
+    state.markers.push_back(result);
   }
-  if (result.IsMarker() && result.scope) state.markers.push_back(result);
-  // These only stand for stored results.
-  const bool borrowed = result.role == Role::kHistory || result.role == Role::kReference;
-  if (!result.IsTest() || borrowed || state.problem) return;
+  if (!result.IsTest() && result.metrics.empty()) return;
+  state.judged = state.judged || HasVerdicts(result);
   ForEachPart(result, [&](const Result& part) {
     std::string& bytes = state.spool.buffer();
     const size_t start = bytes.size();
@@ -123,12 +112,12 @@ void Upload::Add(const Result& result) {
 void Upload::ForEach(const std::function<void(const Result&)>& visit) {
   State& state = *state_;
   if (state.problem) {
-    throw RequestError("nothing was stored, because the stream is broken: {}", *state.problem);
+    throw RequestError("nothing was stored, because {}", *state.problem);
   }
   if (state.size == 0) throw RequestError("nothing was stored: the stream holds no results");
   for (const Result& marker : state.markers) visit(marker);
 
-  ResultReader reader(state.spool.Take());
+  ResultReader reader(state.spool.Take("the upload"));
   Dater dater;
   std::unordered_map<std::string, uint64_t> repetitions;
   uint64_t count = 0;

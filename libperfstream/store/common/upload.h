@@ -9,6 +9,10 @@
 
 namespace perfstream {
 
+// Whether a marker is worth keeping: it has a scope, doubts or verdicts.
+bool SaysAnything(const Result& marker);
+bool HasVerdicts(const Result& result);
+
 // A long stream waits in a temporary file, so memory stays flat.
 class Upload {
  public:
@@ -20,9 +24,12 @@ class Upload {
 
   // The number of results to store.
   uint64_t size() const;
+  // Whether it has been through the gate.
+  bool judged() const;
 
-  // Yields the markers that have a scope, and then single results, each with a run and a time.
-  // Throws RequestError at once if the stream was broken or held no results. Call it only once.
+  // Yields the markers that say anything, and then single results, each with a run and a time.
+  // Throws RequestError if the stream was broken, or held no results or one that cannot be stored.
+  // Call it only once.
   void ForEach(const std::function<void(const Result&)>& visit);
 
  private:

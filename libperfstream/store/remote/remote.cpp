@@ -4,6 +4,7 @@
 #include "http/client.h"
 #include "json/json.h"
 #include "model/stream.h"
+#include "store/common/spool.h"
 #include "store/remote/query_string.h"
 
 namespace perfstream {
@@ -53,13 +54,18 @@ class RemoteStore : public Store {
   }
 
   void Read(const HistoryQuery& query, const ResultVisitor& visit) override {
-    std::string stream = Call("POST", "history", EncodeHistoryQuery(query));
-    if (!stream.starts_with(subunit::kSignature)) throw NotOurs();
-    ResultReader reader(Input::FromBytes(std::move(stream), name_));
+    Spool spool;
+    Call("POST", "history", EncodeHistoryQuery(query), [&](std::string_view piece) {
+      spool.buffer() += piece;
+      spool.FlushIfFull();
+    });
+    Input stream = spool.Take(name_);
+    if (!stream.Peek(1).starts_with(subunit::kSignature)) throw NotOurs();
+    ResultReader reader(std::move(stream));
     reader.AllowEmpty();
     for (Result result; reader.Next(result);) {
       if (result.IsError()) throw Error("{}: {}", name_, FailureText(result));
-      if (!result.IsMarker() || result.scope) visit(result);
+      if (!result.IsMarker() || SaysAnything(result)) visit(result);
     }
   }
 
@@ -81,7 +87,8 @@ class RemoteStore : public Store {
  private:
   Error NotOurs() const { return Error("{}: the answer is not from a perfstream-serve", name_); }
 
-  std::string Call(const char* method, const char* route, std::string_view body) const {
+  std::string Call(const char* method, const char* route, std::string_view body,
+                   std::function<void(std::string_view)> on_body = nullptr) const {
     http::Response response =
         http::Send({.method = method,
                     .url = base_ + "api/" + route,
@@ -89,7 +96,8 @@ class RemoteStore : public Store {
                     .headers = {{"Content-Type", "application/octet-stream"}},
                     .body = body,
                     .seconds = kPatienceSeconds,
-                    .max_response_bytes = kMaxAnswerBytes});
+                    .max_response_bytes = kMaxAnswerBytes,
+                    .on_body = std::move(on_body)});
     if (response.ok()) return std::move(response.body);
     const std::string message = MessageIn(std::move(response.body));
     if (message.empty()) {

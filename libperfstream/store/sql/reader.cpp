@@ -1,6 +1,6 @@
 #include "store/sql/reader.h"
 
-#include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -13,23 +13,38 @@ namespace {
 
 constexpr size_t kBytesPerDecoding = 256 << 10;
 
-// The scopes that the runs were recorded with, each on its own machine.
-void ReadMarkers(Connection& db, RunSpan runs, const ResultVisitor& visit) {
+// The markers that the runs were recorded with, each on its own machine.
+void ReadMarkers(Connection& db, const FoundRuns& found, const ResultVisitor& visit) {
   std::set<std::string> seen;
-  for (const RunRow& run : runs) {
-    const auto emit = [&](const Result& stored) {
-      Scope scope = stored.scope ? *stored.scope : Scope();
-      scope.suite = run.suite;
-      Result marker{.test = NewMarkerId(),
-                    .labels = Labels::FromBytes(run.encoded_labels).Configuration(),
-                    .scope = std::make_shared<const Scope>(std::move(scope))};
-      marker.envelope.runnable = false;
-      std::string encoded;
-      EncodeResult(marker, encoded);
-      if (seen.insert(encoded).second) visit(marker);
+  const auto emit = [&](Result marker) {
+    marker.test = NewMarkerId();
+    marker.envelope.runnable = false;
+    std::string encoded;
+    EncodeResult(marker, encoded);
+    if (seen.insert(encoded).second) visit(marker);
+  };
+  if (!found.doubts.all().empty()) emit({.doubts = found.doubts.all()});
+  const auto emit_run = [&](const SqlRow& row) {
+    const Labels labels = Labels::FromBytes(row.Bytes(1));
+    bool scoped = false;
+    const auto emit_scope = [&](Scope scope) {
+      scope.suite = row.Bytes(0);
+      emit({.labels = labels, .scope = std::make_shared<const Scope>(std::move(scope))});
+      scoped = true;
     };
-    run.markers.empty() ? emit({}) : DecodePackets(db, run.markers, emit);
-  }
+    DecodePackets(db, row.Text(2), [&](const Result& stored) {
+      if (stored.scope) emit_scope(*stored.scope);
+      const Result rest{.doubts = stored.doubts, .overall = stored.overall};
+      if (SaysAnything(rest)) emit(rest);
+    });
+    if (!scoped) emit_scope({});
+  };
+  ForEachPiece(found.ids, [&](const std::string& ids) {
+    db.Execute(fmt::format("SELECT suite, configuration, markers FROM runs JOIN tracks ON "
+                           "tracks.id = runs.track WHERE runs.id IN ({}) ORDER BY runs.id",
+                           ids),
+               {}, emit_run);
+  });
 }
 
 }  // namespace
@@ -48,7 +63,7 @@ void DecodePackets(const Connection& db, std::string packets,
 void ReadResults(Connection& db, const HistoryQuery& query, const ResultVisitor& visit) {
   const FoundRuns found = FindRuns(db, query);
   if (query.pull_requests == HistoryQuery::PullRequests::kNewestPush) {
-    ReadMarkers(db, found.runs, visit);
+    ReadMarkers(db, found, visit);
   }
   // The packets of one run are decoded together, since a reader is dear to set up.
   int64_t run = 0;
@@ -60,16 +75,18 @@ void ReadResults(Connection& db, const HistoryQuery& query, const ResultVisitor&
       visit(result);
     });
   };
-  ForEachPiece(found.runs, [&](RunSpan runs, const std::string& ids) {
+  ForEachPiece(found.ids, [&](const std::string& ids) {
+    std::map<int64_t, std::string> encoded_labels;
+    db.Execute(fmt::format("SELECT id, encoded_labels FROM runs WHERE id IN ({})", ids), {},
+               [&](const SqlRow& row) { encoded_labels[row.Integer(0)] = row.Bytes(1); });
     db.Execute(fmt::format("SELECT run, packets FROM measurements WHERE run IN ({}){} AND "
                            "position = 0 ORDER BY run, ordinal, repetition, test, identity",
-                           ids, found.tests + found.repetition),
+                           ids, found.condition),
                {}, [&](const SqlRow& row) {
                  if (row.Integer(0) != run) {
                    flush();
                    run = row.Integer(0);
-                   const std::string& bytes =
-                       std::ranges::lower_bound(runs, run, {}, &RunRow::id)->encoded_labels;
+                   const std::string& bytes = encoded_labels[run];
                    if (labels.bytes() != bytes) labels = Labels::FromBytes(bytes);
                  }
                  packets += row.Bytes(1);

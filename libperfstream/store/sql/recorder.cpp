@@ -1,26 +1,40 @@
 #include "store/sql/recorder.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
+#include <unordered_map>
 
+#include "base/hash.h"
+#include "model/codec.h"
 #include "model/run_id.h"
 #include "model/runs.h"
 #include "model/stream.h"
 #include "store/sql/catalogue.h"
 #include "store/sql/inserter.h"
+#include "store/sql/reader.h"
 #include "store/sql/run_index.h"
 
 namespace perfstream::sql {
 namespace {
 
+constexpr const char* kOfOneResult =
+    " FROM measurements WHERE test = ? AND identity = ? AND ordinal = ? AND repetition = ?";
+
 Value IfFinite(double value) { return std::isfinite(value) ? Value(value) : Value(); }
+
+// Stores hold it, so it must never change.
+uint64_t HashOfContents(const Result& result, int64_t run_identity) {
+  return StableHash(result.suite, ContentHash(result) + run_identity);
+}
 
 class Recorder {
  public:
-  Recorder(Connection& db, uint64_t results)
+  Recorder(Connection& db, const Upload& upload)
       : db_(db),
-        catalogue_(db, results),
-        runs_(db),
+        catalogue_(db, upload.size()),
+        runs_(db, upload.judged()),
         first_new_run_(runs_.next_id()),
         firsts_(db),
         rest_(db) {}
@@ -32,15 +46,13 @@ class Recorder {
     const RunIndex::RunKey run = runs_.KeyOf(result, base);
     Catalogue::StoredTest& test = catalogue_.TestOf(result);
     const auto ordinal = static_cast<int64_t>(result.ordinal);
-    const bool judged = std::ranges::any_of(result.metrics, [](auto& m) { return !!m.verdict; });
-    if (judged && run.identity < first_new_run_) {
+    const int64_t identity = IdentityOf(result, {test.id, run.identity, ordinal, repetition});
+    if (run.identity < first_new_run_ && HasVerdicts(result)) {
       // Checking again replaces the verdicts.
       firsts_.Flush();
       rest_.Flush();
-      replaced_ += db_.Execute(
-                       "DELETE FROM measurements WHERE test = ? AND identity = ? AND ordinal = ? "
-                       "AND repetition = ?",
-                       {test.id, run.identity, ordinal, repetition}) > 0;
+      replaced_ += db_.Execute(std::string("DELETE") + kOfOneResult,
+                               {test.id, identity, ordinal, repetition}) > 0;
     }
     bare_ = result;
     bare_.labels = {};
@@ -48,7 +60,7 @@ class Recorder {
     AppendResult(bare_, packets_);
     for (size_t i = 0; i < std::max<size_t>(result.metrics.size(), 1); ++i) {
       row_ = {run.id,
-              run.identity,
+              identity,
               test.id,
               ordinal,
               repetition,
@@ -71,6 +83,35 @@ class Recorder {
   }
 
  private:
+  // For the column `identity`. `key` holds the values for kOfOneResult, with the run's identity.
+  int64_t IdentityOf(const Result& result, const std::array<int64_t, 4>& key) {
+    const int64_t run = key[1];
+    const uint64_t hash = HashOfContents(result, run);
+    bool stored_by_first_release = false;
+    const auto compare = [&](const SqlRow& row) {
+      DecodePackets(db_, row.Text(0), [&](const Result& stored) {
+        stored_by_first_release = HashOfContents(stored, run) == hash;
+      });
+    };
+    if (run < first_new_run_ && HasRowsOfFirstRelease(run)) {
+      db_.Execute(fmt::format("SELECT packets{} AND position = 0", kOfOneResult),
+                  {key.begin(), key.end()}, compare);
+    }
+    if (stored_by_first_release) return run;
+    // The run's low bits come first, so that new rows lie together in the index.
+    return std::numeric_limits<int64_t>::min() + ((run & 0x7fff) << 48) +
+           static_cast<int64_t>(hash >> 16);
+  }
+
+  bool HasRowsOfFirstRelease(int64_t run) {
+    const auto [entry, added] = of_first_release_.try_emplace(run);
+    if (added) {
+      entry->second =
+          db_.Integer("SELECT max(identity) FROM measurements WHERE run = ?", {run}) > 0;
+    }
+    return entry->second;
+  }
+
   void AddMetric(const Result& result, const Metric& metric, Catalogue::StoredTest& test) {
     const Catalogue::StoredMetric& stored = catalogue_.MetricOf(test, metric);
     const uint64_t n =
@@ -87,6 +128,7 @@ class Recorder {
   Catalogue catalogue_;
   RunIndex runs_;
   int64_t first_new_run_;
+  std::unordered_map<int64_t, bool> of_first_release_;
   Inserter firsts_;  // one for each result
   Inserter rest_;
   uint64_t count_ = 0;
@@ -99,7 +141,7 @@ class Recorder {
 }  // namespace
 
 Recorded RecordUpload(Connection& db, Upload& upload) {
-  Recorder recorder(db, upload.size());
+  Recorder recorder(db, upload);
   upload.ForEach([&](const Result& result) { recorder.Add(result); });
   return recorder.Finish();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/hash.h"
@@ -9,6 +10,7 @@
 #include "formats/plain/result_json.h"
 #include "model/codec.h"
 #include "model/stream.h"
+#include "store/sql/reader.h"
 
 namespace perfstream::sql {
 namespace {
@@ -38,12 +40,19 @@ RunIndex::RunKey RunIndex::KeyOf(const Result& result, std::string_view base) {
   const int64_t hash = Hash({name_, suite_, labels_.bytes()});
   if (known_.size() == kCachedRuns) known_.clear();
   RunKey& run = known_[hash];
+  if (run.id != 0) return latest_ = run;
+  std::string markers;
+  db_.Execute("SELECT id, identity, markers FROM runs WHERE hash = ?", {hash},
+              [&](const SqlRow& row) {
+                run = {row.Integer(0), row.Integer(1)};
+                markers = row.Bytes(2);
+              });
   if (run.id == 0) {
-    db_.Execute("SELECT id, identity FROM runs WHERE hash = ?", {hash}, [&](const SqlRow& row) {
-      run = {row.Integer(0), row.Integer(1)};
-    });
+    run = Insert(hash);
+  } else if (!labels_.Get(label::kPr).empty()) {
+    db_.Execute("UPDATE runs SET markers = ? WHERE id = ?",
+                {Blob{Markers(std::move(markers))}, run.id});
   }
-  if (run.id == 0) run = Insert(hash);
   return latest_ = run;
 }
 
@@ -55,7 +64,7 @@ RunIndex::RunKey RunIndex::Insert(int64_t hash) {
 
   const std::string_view commit = labels_.Get(label::kCommit);
   const std::string_view pr = labels_.Get(label::kPr);
-  const double time = ParseTime(labels_.Get(label::kTime)).value_or(Now());
+  const double time = ParseTime(labels_.Get(label::kTime)).value();  // An Upload sees to that.
   const std::optional<double> committed = ParseTime(labels_.Get(label::kCommitTime));
   // Measuring an old commit again does not make it new.
   double moment = time;
@@ -71,7 +80,7 @@ RunIndex::RunKey RunIndex::Insert(int64_t hash) {
        OrNull(ParseInteger(labels_.Get(label::kCommitDepth))), committed.value_or(moment), arrival,
        OrNull(labels_.Get(label::kBranch)), OrNull(pr), OrNull(HeadOf(labels_)),
        OrNull(labels_.Get(label::kHost)), OrNull(labels_.Get(label::kDevice)),
-       LabelsJson(labels_).text(), Blob{labels_.bytes()}, Blob{pr.empty() ? "" : Markers()}});
+       LabelsJson(labels_).text(), Blob{labels_.bytes()}, Blob{pr.empty() ? "" : Markers("")}});
   return {id, identity};
 }
 
@@ -87,16 +96,29 @@ int64_t RunIndex::TrackId() {
   return tracks_.Insert({hash, suite_, has_commit, has_pr, branch, Blob{configuration.bytes()}});
 }
 
-std::string RunIndex::Markers() const {
+std::string RunIndex::Markers(std::string stored) const {
   std::string packets;
-  std::set<std::string> scopes;
-  for (const Result& marker : markers_) {
-    const bool elsewhere = !LabelsAgree(MachineRule().Of(marker.labels), labels_);
-    if (elsewhere || (!marker.scope->suite.empty() && marker.scope->suite != suite_)) continue;
-    const Result bare{.test = marker.test, .scope = marker.scope};
+  std::set<std::string> seen;
+  const auto add = [&](const Result& marker) {
+    const Result bare{.test = marker.test,
+                      .scope = marker.scope,
+                      .doubts = marker.doubts,
+                      .overall = marker.overall};
     std::string encoded;
     EncodeResult(bare, encoded);
-    if (scopes.insert(encoded).second) AppendResult(bare, packets);
+    if (SaysAnything(bare) && seen.insert(encoded).second) AppendResult(bare, packets);
+  };
+  DecodePackets(db_, std::move(stored), [&](Result& marker) {
+    if (judged_) {
+      std::erase_if(marker.doubts, [](const Doubt& doubt) { return doubt.from_gate; });
+      marker.overall.clear();
+    }
+    add(marker);
+  });
+  for (const Result& marker : markers_) {
+    const bool of_suite =
+        !marker.scope || marker.scope->suite.empty() || marker.scope->suite == suite_;
+    if (of_suite && LabelsAgree(MachineRule().Of(marker.labels), labels_)) add(marker);
   }
   return packets;
 }

@@ -14,7 +14,9 @@ class RunIndex {
     int64_t identity = 0;  // shared by the rows that differ only in the labels of the run
   };
 
-  explicit RunIndex(Connection& db) : db_(db), tracks_(db, "tracks"), runs_(db, "runs") {}
+  // The markers of an upload that is `judged` replace what an earlier check said.
+  RunIndex(Connection& db, bool judged)
+      : db_(db), judged_(judged), tracks_(db, "tracks"), runs_(db, "runs") {}
 
   int64_t next_id() const { return runs_.next_id(); }
   void AddMarker(const Result& marker) { markers_.push_back(marker); }
@@ -25,10 +27,11 @@ class RunIndex {
   RunKey Insert(int64_t hash);
   int64_t TrackId();
 
-  // The packets of the markers that may be this run's, with each scope once.
-  std::string Markers() const;
+  // The packets of the `stored` markers and of the new ones that may be this run's, each once.
+  std::string Markers(std::string stored) const;
 
   Connection& db_;
+  bool judged_;
   NumberedTable tracks_;
   NumberedTable runs_;
   std::vector<Result> markers_;

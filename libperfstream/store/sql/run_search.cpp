@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "model/order.h"
 #include "model/push.h"
 #include "model/run_id.h"
 #include "model/selection.h"
@@ -16,40 +16,48 @@ namespace perfstream::sql {
 namespace {
 
 using PullRequests = HistoryQuery::PullRequests;
-using Runs = std::vector<RunRow>;
 
 constexpr size_t kCommitsPerStatement = 200;
 constexpr size_t kRunsPerStatement = 200;
 
-// Keeps the runs of the `count` latest commits, and returns how many commits there were.
-size_t KeepLatest(size_t count, Runs& runs) {
-  std::unordered_map<std::string, size_t> ranks;
-  for (size_t i = runs.size(); i-- > 0;) ranks.try_emplace(runs[i].commit_or_time, ranks.size());
-  std::erase_if(runs, [&](const RunRow& run) { return ranks[run.commit_or_time] >= count; });
-  return ranks.size();
-}
+// What the runs of a commit say of it. Where they have no commit, each time stands for one.
+struct CommitRow {
+  bool is_commit = false;
+  int64_t arrival = 0;
+  // The earliest value on each clock, so that measuring a commit again does not move it.
+  Position position;
+  size_t rank = 0;  // among the runs that were last sorted, oldest first
 
-// The rank of each commit or time among `runs`, oldest first. A commit stands at the earliest value
-// that any of its runs gives for each clock, so measuring it again does not move it.
-std::unordered_map<std::string, int64_t> RanksOf(RunSpan runs) {
-  std::unordered_map<std::string, int64_t> ranks;
-  std::vector<const std::string*> names;
-  std::vector<Position> positions;
-  for (const RunRow& run : runs) {
-    const auto [entry, added] = ranks.try_emplace(run.commit_or_time, names.size());
-    if (added) {
-      names.push_back(&entry->first);
-      positions.emplace_back();
-    }
+  void Add(const Position& of_run) {
     for (size_t clock = 0; clock < Position::kClocks; ++clock) {
-      std::optional<double>& earliest = positions[entry->second].clocks[clock];
-      const std::optional<double>& own = run.position.clocks[clock];
-      if (own && (!earliest || own < earliest)) earliest = own;
+      const std::optional<double>& own = of_run.clocks[clock];
+      if (own && !(position.clocks[clock] && position.clocks[clock] < own)) {
+        position.clocks[clock] = own;
+      }
     }
   }
-  int64_t rank = 0;
-  for (const size_t index : OldestFirst(positions)) ranks[*names[index]] = rank++;
-  return ranks;
+};
+
+struct RunRow {
+  int64_t id;
+  CommitRow* commit;
+  bool operator==(const RunRow&) const = default;
+};
+using Runs = std::vector<RunRow>;
+
+std::vector<CommitRow*> CommitsOldestFirst(const Runs& runs, bool is_commit) {
+  std::unordered_set<CommitRow*> distinct;
+  for (const RunRow& run : runs) {
+    if (run.commit->is_commit == is_commit) distinct.insert(run.commit);
+  }
+  std::vector<CommitRow*> arrived(distinct.begin(), distinct.end());
+  std::ranges::sort(arrived, {}, &CommitRow::arrival);
+  std::vector<Position> positions(arrived.size());
+  std::ranges::transform(arrived, positions.begin(), &CommitRow::position);
+  std::vector<CommitRow*> ordered(arrived.size());
+  std::ranges::transform(OldestFirst(positions), ordered.begin(),
+                         [&](size_t i) { return arrived[i]; });
+  return ordered;
 }
 
 // Numbers, by any key and then by repository.
@@ -77,7 +85,10 @@ class RunSearch {
     for (const Label& wanted : query.labels) {
       (label::IsOfConfiguration(wanted.key) ? of_configuration_ : of_run_).push_back(wanted);
     }
-    for (const std::string& commit : query.commits) ranks_.try_emplace(commit, ranks_.size());
+    size_t rank = query.commits.size();
+    for (const std::string& id : query.commits) {
+      commits_.try_emplace({true, id}, CommitRow{.is_commit = true, .rank = --rank});
+    }
     const bool one_commit = !MatchColumn(label::kCommit, "commit_id").value_or("").empty();
     const bool one_pr = !MatchColumn(label::kPr, "pr").value_or("").empty();
     selective_ = one_commit || one_pr;
@@ -91,19 +102,25 @@ class RunSearch {
     if (!query_.tests.empty()) {
       const std::vector<int64_t> tests = MatchingTests();
       if (tests.empty()) return found;
-      found.tests = fmt::format(" AND test IN ({})", List(tests));
+      found.condition = fmt::format(" AND test IN ({})", List(tests));
       conditions_ += fmt::format(
-          " AND EXISTS (SELECT 1 FROM measurements m WHERE m.run = runs.id{})", found.tests);
+          " AND EXISTS (SELECT 1 FROM measurements m WHERE m.run = runs.id{})", found.condition);
     }
-    if (query_.pull_requests == PullRequests::kNewestPush) FindNewestPushes();
+    if (query_.pull_requests == PullRequests::kNewestPush) FindNewestPushes(found.doubts);
+    Runs runs;
     for (const std::vector<int64_t>& tracks : GroupsOfTracks()) {
-      Runs runs = !ranks_.empty()   ? OfCommits(tracks)
-                  : query_.last > 0 ? Latest(tracks)
-                                    : All(tracks);
-      std::ranges::move(runs, std::back_inserter(found.runs));
+      const Runs some = !query_.commits.empty() ? OfCommits(tracks)
+                        : query_.last > 0       ? Latest(tracks)
+                                                : All(tracks);
+      runs.insert(runs.end(), some.begin(), some.end());
     }
-    Sort(found.runs);
-    found.repetition = RepetitionCondition(found.runs);
+    Sort(runs);
+    found.ids.resize(runs.size());
+    std::ranges::transform(runs, found.ids.begin(), &RunRow::id);
+    if (!partly_wanted_.empty()) {
+      found.condition += fmt::format(" AND (repetition = {} OR run NOT IN ({}))",
+                                     RunId::Of(query_.run).repetition, List(partly_wanted_));
+    }
     return found;
   }
 
@@ -141,32 +158,35 @@ class RunSearch {
   }
 
   // Of the whole pull request, whichever machines or tests are asked for.
-  void FindNewestPushes() {
+  void FindNewestPushes(Doubts& doubts) {
     HistoryQuery all{.pull_requests = PullRequests::kOnly};
     std::ranges::copy_if(query_.labels, std::back_inserter(all.labels),
                          [](const Label& wanted) { return label::IsOfCode(wanted.key); });
-    Runs runs = RunSearch(db_, all).Find().runs;
-    std::ranges::sort(runs, {}, &RunRow::id);
-    std::vector<Labels> labels;
-    labels.reserve(runs.size());
+    std::map<int64_t, std::pair<Labels, std::string>> jobs;  // by run
+    ForEachPiece(RunSearch(db_, all).Find().ids, [&](const std::string& ids) {
+      // The shards of a suite differ in their first test.
+      db_.Execute(
+          fmt::format("SELECT id, encoded_labels, (SELECT min(test) FROM measurements m WHERE "
+                      "m.run = runs.id) FROM runs WHERE id IN ({})",
+                      ids),
+          {}, [&](const SqlRow& row) {
+            jobs[row.Integer(0)] = {Labels::FromBytes(row.Bytes(1)),
+                                    std::to_string(row.Integer(2))};
+          });
+    });
     ByRepository by_number;
-    for (const RunRow& run : runs) {
-      const Labels& own = labels.emplace_back(Labels::FromBytes(run.encoded_labels));
-      by_number[std::string(own.Get(label::kPr))][query_.repository.Of(own)].push_back(
-          std::ssize(labels) - 1);
+    for (const auto& [id, job] : jobs) {
+      const Labels& labels = job.first;
+      by_number[std::string(labels.Get(label::kPr))][query_.repository.Of(labels)].push_back(id);
     }
     newest_pushes_.emplace();
     for (const std::vector<int64_t>& request : GroupsOf(std::move(by_number))) {
       PushOrder order;
-      for (const int64_t i : request) {
-        // The shards of a suite differ in their first test.
-        const int64_t test =
-            db_.Integer("SELECT min(test) FROM measurements WHERE run = ?", {runs[i].id});
-        order.Add(labels[i], std::to_string(test));
-      }
-      const std::string head = order.Newest().head;
-      for (const int64_t i : request) {
-        if (HeadOf(labels[i]) == head) newest_pushes_->insert(runs[i].id);
+      for (const int64_t id : request) order.Add(jobs[id].first, jobs[id].second);
+      const PushChoice newest = order.Newest();
+      if (!newest.doubt.empty()) doubts.Warn(newest.doubt);
+      for (const int64_t id : request) {
+        if (HeadOf(jobs[id].first) == newest.head) newest_pushes_->insert(id);
       }
     }
   }
@@ -192,7 +212,6 @@ class RunSearch {
       const std::string key = fmt::format("{}{}\n{}", row.Integer(2), row.Bytes(1),
                                           query_.machine.Of(configuration).bytes());
       (query_.last > 0 ? tracks[key][repository] : tracks[""][""]).push_back(row.Integer(0));
-      suites_[row.Integer(0)] = row.Bytes(1);
     };
     db_.Execute(
         "SELECT id, suite, has_commit, has_pr, configuration, branch FROM tracks ORDER BY id", {},
@@ -200,25 +219,16 @@ class RunSearch {
     return GroupsOf(std::move(tracks));
   }
 
-  bool HasWantedName(const RunRow& run) const {
-    std::string_view name = run.name;
-    return query_.run.empty() || (Consume(name, query_.run) && (name.empty() || name[0] == '.'));
-  }
-
-  std::string RepetitionCondition(const Runs& runs) const {
-    std::vector<int64_t> partly_wanted;
-    for (const RunRow& run : runs) {
-      if (!HasWantedName(run)) partly_wanted.push_back(run.id);
+  bool Wants(int64_t id, std::string_view name, std::string_view encoded_labels) {
+    if (newest_pushes_ && !newest_pushes_->contains(id)) return false;
+    if (!of_run_.empty() && !LabelsMatch(of_run_, Labels::FromBytes(encoded_labels))) return false;
+    std::string_view rest = name;
+    if (query_.run.empty() || (Consume(rest, query_.run) && (rest.empty() || rest[0] == '.'))) {
+      return true;
     }
-    if (partly_wanted.empty()) return "";
-    return fmt::format(" AND (repetition = {} OR run NOT IN ({}))",
-                       RunId::Of(query_.run).repetition, List(partly_wanted));
-  }
-
-  bool Wants(const RunRow& run) const {
-    if (!HasWantedName(run) && run.name != RunId::Of(query_.run).base) return false;
-    return (!newest_pushes_ || newest_pushes_->contains(run.id)) &&
-           (of_run_.empty() || LabelsMatch(of_run_, Labels::FromBytes(run.encoded_labels)));
+    if (name != RunId::Of(query_.run).base) return false;
+    partly_wanted_.push_back(id);
+    return true;
   }
 
   // Adds the wanted runs among the rows that `rest` of the statement gives, and counts those rows.
@@ -230,24 +240,23 @@ class RunSearch {
     const char* track = selective_ || !commits.empty() ? "track + 0" : "track";
     size_t rows = 0;
     db_.Execute(
-        fmt::format("SELECT id, track, name, time, commit_id, commit_depth, moment, commit_time, "
-                    "arrival, encoded_labels, markers FROM runs WHERE {} IN ({}){}{}",
+        fmt::format("SELECT id, name, encoded_labels, commit_id, time, commit_depth, commit_time, "
+                    "moment, arrival FROM runs WHERE {} IN ({}){}{}",
                     track, List(tracks), conditions_, rest),
         values, [&](const SqlRow& row) {
           ++rows;
-          RunRow run{.id = row.Integer(0),
-                     .suite = suites_[row.Integer(1)],
-                     .name = row.Text(2),
-                     .commit = row.Text(4),
-                     .commit_or_time = row.Text(row.IsNull(4) ? 3 : 4),
-                     .arrival = row.Integer(8),
-                     .encoded_labels = row.Text(9),
-                     .markers = row.Text(10)};
-          auto& [depth, committed, measured] = run.position.clocks;
+          if (!Wants(row.Integer(0), row.Bytes(1), row.Bytes(2))) return;
+          Position position;
+          auto& [depth, committed, measured] = position.clocks;
           if (!row.IsNull(5)) depth = static_cast<double>(row.Integer(5));
-          (row.IsNull(7) ? measured : committed) = row.Real(6);
-          if (!measured) measured = ParseTime(row.Bytes(3));
-          if (Wants(run)) runs.push_back(std::move(run));
+          (row.IsNull(6) ? measured : committed) = row.Real(7);
+          if (!measured) measured = ParseTime(row.Bytes(4));
+          const bool is_commit = !row.IsNull(3);
+          CommitRow& commit = commits_[{is_commit, row.Text(is_commit ? 3 : 4)}];
+          commit.is_commit = is_commit;
+          commit.arrival = row.Integer(8);
+          commit.Add(position);
+          runs.push_back({row.Integer(0), &commit});
         });
     return rows;
   }
@@ -260,9 +269,7 @@ class RunSearch {
 
   Runs OfCommits(const std::vector<int64_t>& tracks) {
     Runs runs;
-    std::vector<std::string> commits(ranks_.size());
-    for (const auto& [commit, rank] : ranks_) commits[rank] = commit;
-    for (std::span<const std::string> left = commits; !left.empty();) {
+    for (std::span<const std::string> left = query_.commits; !left.empty();) {
       const auto some = left.first(std::min(left.size(), kCommitsPerStatement));
       left = left.subspan(some.size());
       Select(tracks, fmt::format(" AND commit_id IN ({})", Placeholders(some.size())), runs, some);
@@ -294,42 +301,45 @@ class RunSearch {
   // Keeps the latest. One commit more than those shows that the oldest of them is whole.
   bool HasEnough(Runs& runs) const {
     Sort(runs);
-    return KeepLatest(query_.last, runs) > static_cast<size_t>(query_.last);
+    int64_t commits = 0;
+    for (size_t i = runs.size(); i > 0; --i) {
+      if (i < runs.size() && runs[i].commit == runs[i - 1].commit) continue;
+      if (++commits <= query_.last) continue;
+      runs.erase(runs.begin(), runs.begin() + static_cast<ptrdiff_t>(i));
+      return true;
+    }
+    return false;
   }
 
   static bool HaveDepths(const Runs& runs) {
     return std::ranges::all_of(runs, [](const RunRow& run) {
-      return run.commit.empty() || run.position.clocks[Position::kDepth];
+      return !run.commit->is_commit || run.commit->position.clocks[Position::kDepth];
     });
   }
 
   // Also drops repeats. Runs without a commit come first, since no clock puts them among the rest.
   void Sort(Runs& runs) const {
-    std::ranges::sort(runs, {}, [](const RunRow& run) {
-      return std::tuple(!run.commit.empty(), run.arrival, run.id);
-    });
-    const auto same = [](const RunRow& a, const RunRow& b) { return a.id == b.id; };
-    runs.erase(std::unique(runs.begin(), runs.end(), same), runs.end());
-    const auto split = std::ranges::find_if(runs, [](auto& run) { return !run.commit.empty(); });
-    for (const auto part : {std::span(runs.begin(), split), std::span(split, runs.end())}) {
-      const auto ranks = RanksOf(part);
-      std::ranges::stable_sort(part, {}, [&](const RunRow& run) {
-        return ranks_.empty() ? ranks.at(run.commit_or_time)
-                              : -static_cast<int64_t>(ranks_.at(run.commit));
-      });
+    if (query_.commits.empty()) {
+      size_t rank = 0;
+      for (const bool is_commit : {false, true}) {
+        for (CommitRow* commit : CommitsOldestFirst(runs, is_commit)) commit->rank = rank++;
+      }
     }
+    std::ranges::sort(runs, {},
+                      [](const RunRow& run) { return std::pair(run.commit->rank, run.id); });
+    runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
   }
 
   Connection& db_;
   const HistoryQuery& query_;
   std::vector<Label> of_configuration_;
   std::vector<Label> of_run_;
-  std::unordered_map<std::string, size_t> ranks_;  // of the query's commits
+  std::map<std::pair<bool, std::string>, CommitRow> commits_;  // by `is_commit`, and id or time
+  std::vector<int64_t> partly_wanted_;  // runs of which one repetition is wanted
   std::string conditions_;
   std::vector<std::string> values_;
   bool selective_ = false;
   std::optional<std::string> branch_;
-  std::unordered_map<int64_t, std::string> suites_;  // by track
   std::optional<std::unordered_set<int64_t>> newest_pushes_;
 };
 
@@ -339,15 +349,13 @@ FoundRuns FindRuns(Connection& db, const HistoryQuery& query) {
   return RunSearch(db, query).Find();
 }
 
-void ForEachPiece(RunSpan runs, const std::function<void(RunSpan, const std::string& ids)>& visit) {
-  while (!runs.empty()) {
-    std::vector<int64_t> ids;
-    for (const RunRow& run : runs.first(std::min(runs.size(), kRunsPerStatement))) {
-      if (!ids.empty() && run.id < ids.back()) break;
-      ids.push_back(run.id);
-    }
-    visit(runs.first(ids.size()), List(ids));
-    runs = runs.subspan(ids.size());
+void ForEachPiece(std::span<const int64_t> ids,
+                  const std::function<void(const std::string&)>& visit) {
+  while (!ids.empty()) {
+    const auto most = ids.first(std::min(ids.size(), kRunsPerStatement));
+    const std::vector<int64_t> piece(most.begin(), std::ranges::is_sorted_until(most));
+    visit(List(piece));
+    ids = ids.subspan(piece.size());
   }
 }
 

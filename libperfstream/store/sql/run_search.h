@@ -1,40 +1,28 @@
 // Finds the rows that a HistoryQuery is about, in a time that depends on how many they are.
+//
+// Where each test is a run of its own, there are as many runs as results. So a search keeps only
+// the ids of runs, and what it needs to put them in order is kept once for each commit.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "model/order.h"
 #include "store/sql/connection.h"
 
 namespace perfstream::sql {
 
-// A row of the table `runs`.
-struct RunRow {
-  int64_t id = 0;
-  std::string suite;
-  std::string name;
-  std::string commit;
-  std::string commit_or_time;
-  Position position;
-  int64_t arrival = 0;
-  std::string encoded_labels;
-  std::string markers;
-};
-
 struct FoundRuns {
-  std::vector<RunRow> runs;  // oldest first
-  // " AND test IN (...)", or nothing if every test is wanted.
-  std::string tests;
-  // A further condition on their measurements, where one repetition of a run is wanted.
-  std::string repetition;
+  std::vector<int64_t> ids;  // oldest first
+  // Which of their measurements are wanted: " AND ...", or nothing for all.
+  std::string condition;
+  Doubts doubts;  // about which push is the newest
 };
 
 FoundRuns FindRuns(Connection& db, const HistoryQuery& query);
 
-using RunSpan = std::span<const RunRow>;
-// Visits the runs in pieces whose ids ascend, so that ORDER BY run keeps their order.
-void ForEachPiece(RunSpan runs, const std::function<void(RunSpan, const std::string& ids)>& visit);
+// Visits the ids as lists for IN (...). Each list ascends, so that ORDER BY run keeps their order.
+void ForEachPiece(std::span<const int64_t> ids,
+                  const std::function<void(const std::string&)>& visit);
 
 }  // namespace perfstream::sql

@@ -9,6 +9,11 @@
 //   tests, metrics   their names, each kept once
 //   measurements  a metric of a result; it belongs to a run and a test
 //
+// A unique index on measurements stores each result once. Its column `identity` is negative and
+// stands for the run together with the result's contents, so two results that differ are both kept,
+// and copies are dropped without a search. The first release wrote the run's identity alone there,
+// which is positive; recorder.cpp compares such rows by reading them.
+//
 // There are few tracks, so a search matches globs against them in memory, then takes their runs
 // from an index, and only then touches measurements. Its time thus depends on the size of the
 // answer and not of the store.

@@ -35,9 +35,9 @@ class SqlStore : public Store {
     Revise();
     const FoundRuns found = FindRuns(*db_, query);
     uint64_t removed = 0;
-    ForEachPiece(found.runs, [&](RunSpan, const std::string& ids) {
-      const std::string all = fmt::format("DELETE FROM measurements WHERE run IN ({}){}", ids,
-                                          found.tests + found.repetition);
+    ForEachPiece(found.ids, [&](const std::string& ids) {
+      const std::string all =
+          fmt::format("DELETE FROM measurements WHERE run IN ({}){}", ids, found.condition);
       removed += db_->Execute(all + " AND position = 0");
       db_->Execute(all);
       DropEmptyRuns(*db_, fmt::format("id IN ({})", ids));

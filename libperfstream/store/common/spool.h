@@ -1,0 +1,28 @@
+// Bytes to be read back once. More than a few wait in a file, which has no name, so that not even
+// SIGKILL leaves it behind.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/io.h"
+
+namespace perfstream {
+
+class Spool {
+ public:
+  // Append to it, and then call FlushIfFull.
+  std::string& buffer() { return file_ ? file_->buffer() : memory_; }
+  void FlushIfFull();
+
+  Input Take(std::string name);
+
+ private:
+  void MoveToFile();
+
+  std::string memory_;
+  std::optional<Output> file_;
+  int descriptor_ = -1;  // the file's
+};
+
+}  // namespace perfstream
