@@ -16,13 +16,13 @@ int main(int argc, char** argv) {
   command.Option("preset", "NAME", sources.presets,
                  "or by this preset; by default, by all of them");
 
-  std::optional<OutputRules> rules;
+  std::optional<LogRules> rules;
   const auto read = [&](Input& input, ResultSink& sink, MetricDefaults& defaults) {
     if (!rules) {
       sources.preset_directory = DataDirectory() + "/presets";
-      const bool chosen = !sources.files.empty() || !sources.presets.empty();
-      if (!chosen) sources.presets = PresetNames(sources.preset_directory);
-      rules = OutputRules{LogRules(sources), chosen};
+      sources.chosen = !sources.files.empty() || !sources.presets.empty();
+      if (!sources.chosen) sources.presets = PresetNames(sources.preset_directory);
+      rules.emplace(sources);
     }
     ReadCtest(*rules, input, sink, defaults);
   };

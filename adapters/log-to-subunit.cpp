@@ -23,7 +23,10 @@ int main(int argc, char** argv) {
     if (sources.presets.empty() && sources.files.empty() && sources.patterns.empty()) {
       throw Error("say what to look for, with --preset, --rules or --pattern");
     }
-    if (!rules) rules.emplace(sources);
+    if (!rules) {
+      const std::vector<std::string> metrics = rules.emplace(sources).only_metrics();
+      if (!metrics.empty()) adapter.selections = {{.metrics = metrics}};
+    }
     LogListeners listeners;
     if (tee) listeners.line = [](auto line) { WriteStandardError(std::string(line) + "\n"); };
     if (explain) {

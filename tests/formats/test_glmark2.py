@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from readers import Reading, gate
 from support import ROOT, SAMPLES, need, results, rows, sh
 
 GLMARK2 = SAMPLES / "glmark2"
@@ -163,6 +164,31 @@ def test_one_file_twice_is_one_run_and_an_equal_file_is_another():
         shutil.copy(GLMARK2 / "title.txt", name)
     assert rows(sh("glmark2-to-subunit a; glmark2-to-subunit < a").stream)[0]["runs"] == "1"
     assert rows(sh("glmark2-to-subunit a b").stream)[0]["runs"] == "2"
+
+
+def test_vkmark():
+    got = Reading("perfstream-import", "    vkmark 2025.01\n    Device Name:    Some GPU\n"
+                  "[cube] <default>: FPS: 1280 FrameTime: 0.781 ms\n"
+                  "[shading] <default>: Failed with exception: no memory\n   vkmark Score: 1280\n")
+    assert got.values["vkmark.cube", "fps"] == [1280] and got.failed == {"vkmark.shading"}
+    assert got.all[0]["labels"] == {"vkmark_version": "2025.01", "vkmark_renderer": "Some GPU"}
+
+
+@pytest.mark.parametrize("line, message", [
+    ("libEGL: oops[texture] <default>: FPS: 20 FrameTime: 50.000 ms", ":2: this is left out"),
+    ("Error: eglSwapBuffers failed", ":2: glmark2 reported an error but failed no scene"),
+    ("[texture] <default>: FPS: 20 FrameTime: 5.000 ms", "contradict each other")])
+def test_what_may_hide_a_result_gets_a_warning(line, message):
+    log = "[build] <default>: FPS: 200 FrameTime: 5.000 ms\n{}\nglmark2 Score: 1\n".format
+    done = gate("glmark2-to-subunit", log(""), log(line))
+    assert done.status == 3 and message in done.err
+
+
+@pytest.mark.parametrize("version, fails", [("2014.03", False), ("2023.01", True)])
+def test_one_frame_a_second_is_a_tick_only_where_the_frame_time_is_derived(version, fails):
+    logs = [f"glmark2 {version}\n[build] <default>: FPS: {fps} FrameTime: {1000 / fps:.3f} ms\n"
+            "glmark2 Score: 1\n" for fps in (5, 4)]
+    assert (gate("glmark2-to-subunit", *logs).status == 1) == fails
 
 
 def test_the_demo_catches_a_real_slowdown():

@@ -128,7 +128,8 @@ const LogRules& AllPresets() {
 
 void ReadRules(const std::string& bytes) {
   const LogRules rules({.files = {AsFile(bytes)}});
-  ReadTestOutput(rules, "test", "a b c\n1 2 3\ntime: 1.5 ms\nreal 0m1.0s\n" + bytes);
+  Doubts doubts;
+  ReadTestOutput(rules, "test", "a b c\n1 2 3\ntime: 1.5 ms\nreal 0m1.0s\n" + bytes, doubts);
 }
 
 void ReadTemplate(const std::string& bytes) {
@@ -164,7 +165,7 @@ const std::map<std::string, Target>& Targets() {
          ReadPytestBenchmark("", in, sink, defaults);
        })},
       {"ctest", ReadingWithDefaults([](Input& in, ResultSink& sink, MetricDefaults& defaults) {
-         ReadCtest({AllPresets(), false}, in, sink, defaults);
+         ReadCtest(AllPresets(), in, sink, defaults);
        })},
       {"rules", ReadRules},
       {"policy", [](const std::string& bytes) { Policy::Load(AsFile(bytes)); }},

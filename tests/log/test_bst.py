@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from readers import Reading, gate, saved_by_release
 from support import SAMPLES, need, results, sh
 
 LOGS = SAMPLES / "buildstream"
@@ -111,6 +112,30 @@ def test_time_stamps_of_a_ci_service_and_the_wall_clock_first():
         found = results(sh("bst-to-subunit", "".join(variant)).stream)
         assert {result["test"]: metrics(result) for result in found} == {
             test: metrics(result) for test, result in read("build-failed-command-us").items()}
+
+
+def test_builds_of_different_targets_are_not_pooled_but_an_unlabelled_baseline_serves():
+    log = (LOGS / "build-files-10-us.log").read_text()
+    both = Reading("bst-to-subunit", log + log.replace("Targets:       all", "Targets:       data"))
+    assert [result["labels"]["bst_targets"] for result in both.all
+            if result["test"] == "bst.build"] == ["all.bst", "data.bst"]
+    base = saved_by_release("bst", {"bst.build": {"time": (0.1, "s")}}, {"bst_version": "1.6.8"})
+    assert gate("bst-to-subunit", base, log).findings["bst.build", "time"] == "regressed"
+
+
+@pytest.mark.parametrize("line", [
+    "oops[00:00:01][][] SUCCESS Build", "[--:--:--][1][build:a.bst] ERROR   No space left",
+    "  Build Queue: processed 3, skipped 0, failed 1", "Traceback (most recent call last):"])
+def test_what_may_hide_a_result_gets_a_warning(line):
+    log = (LOGS / "build-files-10-us.log").read_text()
+    done = gate("bst-to-subunit", log, log + line + "\n")
+    assert done.status == 3 and line.strip() in done.err
+
+
+def test_one_second_is_a_tick_of_the_default_format():
+    log = "[--:--:--][][] START   Fetch\n[00:00:0{}][][] SUCCESS Fetch\n".format
+    assert gate("bst-to-subunit", log(2), log(3)).status != 1
+    assert gate("bst-to-subunit", log(2), log(9)).status == 1
 
 
 def test_real_buildstream():

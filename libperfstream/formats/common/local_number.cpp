@@ -16,12 +16,15 @@ std::optional<double> Read(std::string_view text, char decimal_mark) {
   std::replace(whole.begin(), whole.end(), decimal_mark == '.' ? ',' : '.', ' ');
   const std::vector<std::string_view> groups = Split(whole, ' ');
   std::string plain(text.substr(0, start));
+  // India groups by two before the last three digits, and only ever with commas.
+  const bool indian = groups.size() > 2 && groups[1].size() == 2 && decimal_mark == '.' &&
+                      text.find(',') != text.npos;
   for (const std::string_view& group : groups) {
-    const bool first = &group == groups.data();
-    if (groups.size() > 1 &&
-        (first ? group.empty() || group.size() > 3 || group[0] == '0' : group.size() != 3)) {
-      return std::nullopt;
-    }
+    const size_t size = indian && &group != &groups.back() ? 2 : 3;
+    const bool fits = &group == groups.data()
+                          ? !group.empty() && group.size() <= size && group[0] != '0'
+                          : group.size() == size;
+    if (groups.size() > 1 && !fits) return std::nullopt;
     plain += group;
   }
   const bool marked = end < text.size() && text[end] == decimal_mark;
@@ -29,6 +32,10 @@ std::optional<double> Read(std::string_view text, char decimal_mark) {
 }
 
 }  // namespace
+
+std::string WithDecimalPoint(std::string_view text) {
+  return ReplaceAll(ReplaceAll(text, ".", ""), ",", ".");
+}
 
 LocalNumber ReadLocalNumber(std::string_view raw) {
   // The usual cases first: no mark at all, or a point that cannot be parting thousands.

@@ -1,4 +1,4 @@
-// Numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5, perhaps with a unit.
+// Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5 or 1,23,456, perhaps with a unit.
 #pragma once
 
 #include <optional>
@@ -26,5 +26,8 @@ struct LocalNumber {
 };
 
 LocalNumber ReadLocalNumber(std::string_view text);
+
+// "1234.5" for "1.234,5", where the comma is known to be the decimal mark.
+std::string WithDecimalPoint(std::string_view text);
 
 }  // namespace perfstream

@@ -34,12 +34,14 @@ std::optional<double> ParseDuration(std::string_view text) {
   return minutes * 60 + *seconds;
 }
 
-std::optional<double> ParseGrouped(std::string_view text, DecimalMark mark) {
+std::optional<LogFigure> ParseGrouped(std::string_view text, DecimalMark mark) {
   const LocalNumber number = ReadLocalNumber(ReplaceAll(text, "_", " "));
   if (!number.unit.empty()) return std::nullopt;
   if (mark == DecimalMark::kNone) {
-    if (text.find(',') == text.npos) return number.with_comma;
-    return text.find('.') == text.npos ? number.with_point : std::nullopt;
+    const bool commas = text.find(',') != text.npos;
+    if (commas && text.find('.') != text.npos) return std::nullopt;
+    const std::optional<double> whole = commas ? number.with_point : number.with_comma;
+    return whole ? std::optional(LogFigure{*whole, "1"}) : std::nullopt;
   }
   if (mark == DecimalMark::kUnknown && number.IsAmbiguous()) {
     throw Error(
@@ -47,7 +49,10 @@ std::optional<double> ParseGrouped(std::string_view text, DecimalMark mark) {
         "decimal = \".\" or decimal = \",\" in a file of rules",
         Quote(text));
   }
-  return number.With(mark);
+  const std::optional<double> value = number.With(mark);
+  if (!value) return std::nullopt;
+  if (value == number.with_point) return LogFigure{*value, std::string(text)};
+  return LogFigure{*value, WithDecimalPoint(text)};
 }
 
 }  // namespace
@@ -56,11 +61,12 @@ std::optional<LogFigure> ParseLogFigure(std::string_view text, DecimalMark mark)
   text = Trim(text);
   const bool point_is_decimal = mark == DecimalMark::kUnknown || mark == DecimalMark::kPoint;
   if (point_is_decimal || text.find('.') == std::string_view::npos) {
-    if (const std::optional<double> plain = ParseNumber(text)) return LogFigure{*plain};
+    if (const auto plain = ParseNumber(text)) return LogFigure{*plain, std::string(text)};
   }
-  if (const std::optional<double> seconds = ParseDuration(text)) return LogFigure{*seconds, true};
-  if (const std::optional<double> grouped = ParseGrouped(text, mark)) return LogFigure{*grouped};
-  return std::nullopt;
+  if (const std::optional<double> seconds = ParseDuration(text)) {
+    return LogFigure{*seconds, ReplaceAll(text, ",", "."), true};
+  }
+  return ParseGrouped(text, mark);
 }
 
 }  // namespace perfstream

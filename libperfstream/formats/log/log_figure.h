@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "formats/common/local_number.h"
@@ -10,6 +11,7 @@ namespace perfstream {
 
 struct LogFigure {
   double value = 0;
+  std::string printed;       // its last digits, with a point for the decimal mark
   bool is_duration = false;  // written as 1:01.5 or 1m1.5s, and so in seconds
 };
 

@@ -11,6 +11,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "formats/common/unread_lines.h"
 #include "formats/log/log_rules.h"
 #include "formats/log/log_scanner.h"
 
@@ -50,8 +51,9 @@ class LogReader {
         listeners_(listeners),
         lines_(input),
         sink_(sink),
-        scanner_(rules, "", [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {
-  }
+        unread_(lines_, sink.doubts()),
+        scanner_(rules, "", sink.doubts(),
+                 [this](Result result, uint64_t run) { Emit(std::move(result), run); }) {}
 
   void Read() {
     std::string scratch;
@@ -85,9 +87,12 @@ class LogReader {
     try {
       const bool maybe_cut =
           !lines_.terminated() && line.find_last_of("0123456789.") + 1 == line.size();
-      const std::string_view warning =
+      const LogScanner::Outcome outcome =
           scanner.Scan(line, listeners_.explanation || maybe_cut ? &explanation : nullptr);
-      if (!warning.empty()) sink_.doubts().Warn(lines_.ErrorHere(warning).what());
+      if (outcome == LogScanner::Outcome::kLeftOut) unread_.Add(line);
+      // CTest itself says whether a test crashed.
+      if (outcome == LogScanner::Outcome::kUnmatched && &scanner == &scanner_)
+        unread_.AddIfCrash(line);
       if (maybe_cut && !explanation.empty()) {
         sink_.doubts().Warn(
             lines_.ErrorHere("the log ends within this line, so its figure may be cut").what());
@@ -103,7 +108,10 @@ class LogReader {
   // Returns false for a line that is outside CTest's part of the log.
   bool FollowCTest(std::string_view line) {
     if (in_ctest_ && ScanTestOutput(line)) return true;
-    if (line.starts_with("Test project ")) announced_ = true;
+    if (line.starts_with("Test project ")) {
+      announced_ = true;
+      numbers_.clear();
+    }
     if (!in_ctest_ && line.starts_with("test ") && ParseInteger(line.substr(5))) announced_ = true;
     if (!announced_) return false;
 
@@ -137,7 +145,10 @@ class LogReader {
     const size_t colon = line.find_first_not_of("0123456789");
     if (colon == std::string_view::npos || line[colon] != ':') return false;
     const auto entry = running_.find(ParseInteger(line.substr(0, colon)).value_or(-1));
-    if (entry == running_.end()) return false;
+    if (entry == running_.end()) {
+      if (colon > 0) unread_.Add(line);
+      return false;
+    }
     line.remove_prefix(colon + 1);
     Consume(line, " ");
     RunningTest& test = entry->second;
@@ -152,12 +163,20 @@ class LogReader {
   void StartTest(int64_t number, const std::string& name) {
     if (running_.contains(number)) FinishTest(number, Status::kFail, "the test never finished");
     in_ctest_ = awaits_summary_ = true;
+    if (numbers_.try_emplace(name, number).first->second != number) {
+      sink_.doubts().Warn(
+          lines_
+              .ErrorHere("two tests are named " + Quote(name) +
+                         ", and their figures are pooled; rename one, or use ctest-to-subunit")
+              .what());
+    }
     RunningTest& test = running_[number];
     test.name = name;
     test.attempt = attempts_[name]++;
-    test.scanner = std::make_unique<LogScanner>(rules_, name, [&test](Result result, uint64_t run) {
-      test.results.emplace_back(std::move(result), run);
-    });
+    test.scanner = std::make_unique<LogScanner>(rules_, name, sink_.doubts(),
+                                                [&test](Result result, uint64_t run) {
+                                                  test.results.emplace_back(std::move(result), run);
+                                                });
   }
 
   void FinishTest(int64_t number, Status status, const std::string& reason) {
@@ -189,6 +208,7 @@ class LogReader {
   const LogListeners& listeners_;
   LineReader lines_;
   ResultSink& sink_;
+  UnreadLines unread_;
   LogScanner scanner_;
   std::optional<Error> first_error_;
   bool found_ = false;
@@ -197,24 +217,27 @@ class LogReader {
   bool in_ctest_ = false;
   bool awaits_summary_ = false;
   std::map<int64_t, RunningTest> running_;
+  std::map<std::string, int64_t> numbers_;  // of the tests in this call of CTest
   std::map<std::string, uint64_t> attempts_;
 };
 
 }  // namespace
 
 std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& test,
-                                   std::string_view output) {
+                                   std::string_view output, Doubts& doubts) {
   std::vector<Result> results;
-  LogScanner scanner(rules.set(), test, [&](Result result, uint64_t /*run*/) {
+  LogScanner scanner(rules.set(), test, doubts, [&](Result result, uint64_t /*run*/) {
     if (result.test != test) result.origin = test;
     results.push_back(std::move(result));
   });
   Input input = Input::FromBytes(std::string(output), "output of " + test);
   LineReader lines(input);
+  UnreadLines unread(lines, doubts);
   std::string scratch;
   for (std::string_view line; lines.Next(line);) {
     try {
-      scanner.Scan(CleanLogLine(line, scratch), nullptr);
+      line = CleanLogLine(line, scratch);
+      if (scanner.Scan(line, nullptr) == LogScanner::Outcome::kLeftOut) unread.Add(line);
     } catch (const Error& error) {
       throw lines.ErrorHere(error.what());
     }

@@ -73,8 +73,15 @@ class SourceCompiler {
   void AddFile(const std::string& path, const std::string& shown) {
     const TomlTable file = TomlTable::Load(path);
     // The signatures are for formats/detect.
-    file.AllowOnly({"signatures", "test", "repeat", "decimal", "rule"});
+    file.AllowOnly({"signatures", "test", "repeat", "decimal", "units", "only_metrics",
+                    "ctest_tests", "rule"});
     ReadShared(file, common_);
+    if (file.Has("only_metrics")) set_.only_metrics[common_.source] = file.Texts("only_metrics");
+    common_.ctest_tests = file.Texts("ctest_tests");
+    if (const std::optional<TomlTable> units = file.Table("units")) {
+      for (const std::string& unit : units->Keys())
+        common_.units[unit] = units->RequiredString(unit);
+    }
     const std::vector<TomlTable> tables = file.Tables("rule");
     if (tables.empty()) throw file.ErrorAt("rule", "there is no [[rule]]");
 
@@ -118,9 +125,11 @@ class SourceCompiler {
   }
 
   LogRule ReadPattern(const TomlTable& table) {
-    table.AllowOnly({"match", "name", "after", "until", "action", "end", "test", "metric", "value",
-                     "unit", "better", "gated", "statistic", "metrics", "keys", "repeat", "decimal",
-                     "labels", "set"});
+    table.AllowOnly({"match",  "name",      "after",       "until",    "action",
+                     "end",    "test",      "metric",      "value",    "unit",
+                     "better", "gated",     "statistic",   "metrics",  "keys",
+                     "repeat", "decimal",   "labels",      "set",      "when",
+                     "unless", "catch_all", "former_test", "distinct", "gated_unless"});
     LogRule rule = common_;
     const std::string problem = Compile(table.RequiredString("match"), rule);
     if (!problem.empty()) throw table.ErrorAt("match", problem);
@@ -141,6 +150,8 @@ class SourceCompiler {
     }
     rule.after = table.Texts("after");
     rule.until = table.String("until").value_or("");
+    rule.when = ReadTemplate(table, "when", {});
+    rule.unless = ReadTemplate(table, "unless", {});
     rule.end = table.Boolean("end").value_or(false);
   }
 
@@ -148,9 +159,13 @@ class SourceCompiler {
     ReadShared(table, rule);
     rule.action = table
                       .Choice<Action>("action", {"measure", "table", "section", "fail", "skip",
-                                                 "pass", "note", "ignore"})
+                                                 "pass", "note", "ignore", "warn", "start"})
                       .value_or(Action::kMeasure);
     rule.test = ReadTemplate(table, "test", Group(rule, "test"));
+    rule.former_test = ReadTemplate(table, "former_test", {});
+    rule.always_distinct = table.Text("distinct") == "true";
+    rule.distinct = ReadTemplate(table, "distinct", {});
+    rule.catch_all = table.Boolean("catch_all").value_or(false);
     const int64_t keys = table.Integer("keys").value_or(1);
     if (keys < 0) throw table.ErrorAt("keys", "keys is a count of columns");
     rule.keys = keys;
@@ -171,7 +186,7 @@ class SourceCompiler {
   void ReadMetrics(const TomlTable& table, LogRule& rule) const {
     const LogMetricRule common = ReadMetric(table, DefaultMetric(rule));
     for (const TomlTable& entry : table.Tables("metrics")) {
-      entry.AllowOnly({"metric", "value", "unit", "better", "gated", "statistic"});
+      entry.AllowOnly({"metric", "value", "unit", "better", "gated", "gated_unless", "statistic"});
       rule.metrics.push_back(ReadMetric(entry, common));
     }
     if (rule.metrics.empty()) rule.metrics = {common};
@@ -194,6 +209,7 @@ class SourceCompiler {
     metric.value = ReadTemplate(table, "value", metric.value);
     metric.unit = ReadTemplate(table, "unit", metric.unit);
     metric.gated = table.Boolean("gated").value_or(metric.gated);
+    metric.gated_unless = ReadTemplate(table, "gated_unless", metric.gated_unless);
     if (table.Has("better"))
       metric.better = table.Choice<Better>("better", {"lower", "higher", "neither"});
     metric.statistic = table.String("statistic").value_or(metric.statistic);
@@ -272,6 +288,12 @@ void RuleSet::FindCandidates(std::string_view line, std::vector<int>& found) con
   std::iota(found.begin(), found.end(), 0);
 }
 
+bool Template::IsBlank(const std::vector<std::string>& variables) const {
+  return std::ranges::all_of(pieces, [&](const Piece& piece) {
+    return piece.text.empty() && (!piece.variable || variables[*piece.variable].empty());
+  });
+}
+
 std::string Template::Fill(const std::vector<std::string>& variables) const {
   std::string text;
   for (const Piece& piece : pieces) {
@@ -295,6 +317,7 @@ std::string Template::Expand(const std::vector<std::string>& variables) const {
 LogRules::LogRules(const Sources& sources) {
   const auto set = std::make_shared<RuleSet>();
   set->default_unit = sources.unit;
+  set->chosen = sources.chosen;
   for (const std::string& pattern : sources.patterns) {
     SourceCompiler(*set, sources).AddPattern(pattern);
   }
@@ -309,6 +332,16 @@ LogRules::LogRules(const Sources& sources) {
   });
   if (added && index->patterns.Compile()) set->index = index;
   set_ = set;
+}
+
+bool LogRules::chosen() const { return set_->chosen; }
+
+std::vector<std::string> LogRules::only_metrics() const {
+  std::vector<std::string> all;
+  if (set_->only_metrics.size() < set_->sources) return all;
+  for (const auto& [source, globs] : set_->only_metrics)
+    all.insert(all.end(), globs.begin(), globs.end());
+  return all;
 }
 
 std::vector<std::string> PresetNames(const std::string& directory) {

@@ -26,12 +26,17 @@ class LogRules {
     std::string test;
     std::string unit;
     std::optional<Better> better;
+    // False where the user did not ask for these rules, so that the output may be any program's.
+    bool chosen = true;
   };
 
   // Throws at a bad rule or an unknown preset.
   explicit LogRules(const Sources& sources);
 
   const RuleSet& set() const { return *set_; }
+  bool chosen() const;
+  // Globs for all the metrics that the rules can give; none if a source does not say.
+  std::vector<std::string> only_metrics() const;
 
  private:
   std::shared_ptr<const RuleSet> set_;
@@ -43,7 +48,7 @@ std::vector<std::string> PresetNames(const std::string& directory);
 // `test` itself, or starts with it and has it for `origin`. Its status is the rules' opinion alone.
 // Throws at a figure that it cannot read.
 std::vector<Result> ReadTestOutput(const LogRules& rules, const std::string& test,
-                                   std::string_view output);
+                                   std::string_view output, Doubts& doubts);
 
 // Lets a program show the log as it is read. Either may be empty.
 struct LogListeners {

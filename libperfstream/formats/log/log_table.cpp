@@ -115,8 +115,7 @@ bool LogTable::ReadCell(std::string_view text, Cell& cell) const {
     if (!figure) return false;
     cell.unit = Trim(text.substr(last_digit + 1));
   }
-  if (figure->is_duration) cell.unit = "s";
-  cell.value = figure->value;
+  cell.figure = *figure;
   return true;
 }
 

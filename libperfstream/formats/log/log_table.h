@@ -15,7 +15,7 @@ class LogTable {
   struct Cell {
     std::string metric;
     std::string unit;  // its own, else its column's
-    double value = 0;
+    LogFigure figure;
   };
   struct Row {
     std::string test;  // a name, or parameters in parentheses

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/common/resolution.h"
 #include "model/units.h"
 
 namespace perfstream {
@@ -65,15 +66,16 @@ bool SetStatistic(Summary& summary, std::string_view statistic, double value) {
   return true;
 }
 
-ResultCollector::OpenResult& ResultCollector::Find(const std::string& test, const Labels& labels) {
-  const uint64_t key = KeyOf(test, labels);
+ResultCollector::OpenResult& ResultCollector::Find(const TestIdentity& id) {
+  const uint64_t key = KeyOf(id.test, id.labels);
   if (const auto index = indexes_.find(key); index != indexes_.end()) return open_[index->second];
   if (open_.size() >= kMaxOpenTests) ReleaseAll();
   Counter& runs = runs_.try_emplace(key, Counter{0, era_}).first->second;
   if (runs.era != era_) runs = {runs.count + 1, era_};
   indexes_[key] = open_.size();
   return open_.emplace_back(
-      OpenResult{.result = {.test = test, .labels = labels}, .run = runs.count});
+      OpenResult{.result = {.test = id.test, .labels = id.labels, .former_test = id.former_test},
+                 .run = runs.count});
 }
 
 // How often this run has had the figure before.
@@ -84,18 +86,33 @@ uint64_t ResultCollector::CountRepeats(const OpenResult& open, const CollectedFi
   return repeats.count++;
 }
 
-void ResultCollector::Add(const std::string& test, const Labels& labels, CollectedFigure figure) {
+Metric ResultCollector::NewMetric(const std::string& test, const CollectedFigure& figure) {
+  Metric metric{.name = figure.metric, .unit = figure.unit, .gated = figure.gated};
+  const InferredDirection direction =
+      figure.better ? InferredDirection{*figure.better, false}
+                    : DirectionOf(metric.name == "value" ? test : metric.name, metric.unit);
+  metric.better = direction.better;
+  if (direction.guessed && metric.gated) {
+    doubts_.Warn(fmt::format(
+        "taking {} as better for {}{}; settle it with --better, or with 'better' in the rule",
+        Name(metric.better), Quote(metric.name),
+        metric.unit.empty() ? "" : " in " + Quote(metric.unit)));
+  }
+  return metric;
+}
+
+void ResultCollector::Add(const TestIdentity& id, CollectedFigure figure) {
   // Only samples can go out in pieces.
   if (++figures_ > kMaxOpenFigures && figure.statistic.empty()) ReleaseAll();
-  OpenResult& open = Find(test, labels);
+  OpenResult& open = Find(id);
   if (figure.repeat == Repeat::kMetrics) {
     const uint64_t before = CountRepeats(open, figure);
     if (before > 0) figure.metric += fmt::format(" #{}", before + 1);
   } else if (figure.repeat == Repeat::kRuns || !figure.statistic.empty()) {
     if (CountRepeats(open, figure) > 0) {
       Release(open);
-      open = {.result = {.test = test, .labels = labels},
-              .run = ++runs_[KeyOf(test, labels)].count};
+      open = {.result = {.test = id.test, .labels = id.labels, .former_test = id.former_test},
+              .run = ++runs_[KeyOf(id.test, id.labels)].count};
       CountRepeats(open, figure);
     }
   }
@@ -103,9 +120,7 @@ void ResultCollector::Add(const std::string& test, const Labels& labels, Collect
   std::vector<Metric>& metrics = open.result.metrics;
   const auto [index, added] = open.indexes.try_emplace(figure.metric, metrics.size());
   if (added) {
-    Metric& created = metrics.emplace_back(MakeMetric(figure.metric, figure.unit, {}));
-    created.better = figure.better.value_or(created.better);
-    created.gated = figure.gated;
+    metrics.push_back(NewMetric(id.test, figure));
     open.summaries.emplace_back();
   }
   Metric& metric = metrics[index->second];
@@ -113,9 +128,13 @@ void ResultCollector::Add(const std::string& test, const Labels& labels, Collect
     const std::optional<double> factor = ConversionFactor(figure.unit, metric.unit);
     if (!factor) {
       throw Error("metric {} of {} is in {} here, but was in {}; give the two different names",
-                  Quote(metric.name), Quote(test), Quote(figure.unit), Quote(metric.unit));
+                  Quote(metric.name), Quote(id.test), Quote(figure.unit), Quote(metric.unit));
     }
     figure.value *= *factor;
+    figure.resolution *= *factor;
+  }
+  if (figure.statistic != "n" && figure.statistic != "stddev") {
+    metric.resolution = FinerOf(metric.resolution, figure.resolution);
   }
   if (!figure.statistic.empty()) {
     std::optional<Summary>& summary = open.summaries[index->second];
@@ -125,20 +144,18 @@ void ResultCollector::Add(const std::string& test, const Labels& labels, Collect
   }
 }
 
-void ResultCollector::SetStatus(const std::string& test, const Labels& labels, Status status,
-                                std::string_view reason) {
-  Mark(Find(test, labels).result, status, reason);
+void ResultCollector::SetStatus(const TestIdentity& id, Status status, std::string_view reason) {
+  Mark(Find(id).result, status, reason);
 }
 
 void ResultCollector::SetStatusOfAll(Status status, std::string_view reason,
-                                     const std::string& fallback, const Labels& labels) {
+                                     const TestIdentity& fallback) {
   Mark(of_all_, status, reason);
-  of_all_.test = fallback;
-  of_all_.labels = labels;
+  fallback_ = fallback;
 }
 
 void ResultCollector::EndRuns() {
-  if (open_.empty() && of_all_.status != Status::kSuccess) Find(of_all_.test, of_all_.labels);
+  if (open_.empty() && of_all_.status != Status::kSuccess) Find(fallback_);
   ReleaseAll();
   of_all_.status = Status::kSuccess;
   ++era_;

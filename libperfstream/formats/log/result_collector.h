@@ -24,10 +24,17 @@ enum class Repeat { kSamples, kRuns, kMetrics };
 // Sets the field that `statistic` names, such as "mean" or "p95". False if it names none.
 bool SetStatistic(Summary& summary, std::string_view statistic, double value);
 
+struct TestIdentity {
+  std::string test;
+  std::string former_test;
+  Labels labels;
+};
+
 struct CollectedFigure {
   std::string metric;
   std::string unit;
   double value = 0;
+  double resolution = 0;
   std::optional<Better> better;
   bool gated = true;
   std::string statistic;  // empty for a sample
@@ -38,18 +45,17 @@ class ResultCollector {
  public:
   // `run` counts the runs of that test.
   using Consumer = std::function<void(Result result, uint64_t run)>;
-  explicit ResultCollector(Consumer consumer) : consumer_(std::move(consumer)) {}
+  ResultCollector(Consumer consumer, Doubts& doubts)
+      : consumer_(std::move(consumer)), doubts_(doubts) {}
 
   // Throws if the unit does not convert to that of the metric's earlier figures.
-  void Add(const std::string& test, const Labels& labels, CollectedFigure figure);
+  void Add(const TestIdentity& id, CollectedFigure figure);
 
   // The first reason for a status is kept, and a skip never hides a failure.
-  void SetStatus(const std::string& test, const Labels& labels, Status status,
-                 std::string_view reason);
+  void SetStatus(const TestIdentity& id, Status status, std::string_view reason);
   // Applies to every result that is open, or is opened before EndRuns. If there is none, it applies
   // to the test `fallback`.
-  void SetStatusOfAll(Status status, std::string_view reason, const std::string& fallback,
-                      const Labels& labels);
+  void SetStatusOfAll(Status status, std::string_view reason, const TestIdentity& fallback);
 
   // Writes every open result. A test that comes again afterwards is another run.
   void EndRuns();
@@ -66,16 +72,19 @@ class ResultCollector {
     uint64_t era = 0;
   };
 
-  OpenResult& Find(const std::string& test, const Labels& labels);
+  OpenResult& Find(const TestIdentity& id);
   uint64_t CountRepeats(const OpenResult& open, const CollectedFigure& figure);
+  Metric NewMetric(const std::string& test, const CollectedFigure& figure);
   void Release(OpenResult& open);
   void ReleaseAll();
 
   Consumer consumer_;
+  Doubts& doubts_;
   std::vector<OpenResult> open_;
   std::unordered_map<uint64_t, size_t> indexes_;
   size_t figures_ = 0;
-  Result of_all_;     // the status of all, and the fallback's id and labels
+  Result of_all_;  // holds only a status and its reason
+  TestIdentity fallback_;
   uint64_t era_ = 0;  // how often EndRuns was called
   // These two have an entry for every test of the log, so their keys are only hashes.
   std::unordered_map<uint64_t, Counter> runs_;

@@ -1,6 +1,7 @@
 // The compiled form of perfstream-rules(5).
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ struct Template {
   };
   std::vector<Piece> pieces;
 
+  // Whether it would be filled with no text at all.
+  bool IsBlank(const std::vector<std::string>& variables) const;
   std::string Fill(const std::vector<std::string>& variables) const;
   // Filled, with runs of white space made single, and none at the ends.
   std::string Expand(const std::vector<std::string>& variables) const;
@@ -36,10 +39,22 @@ struct LogMetricRule {
   std::optional<Better> better;
   bool gated = true;
   std::string statistic;
+  Template gated_unless;
 };
 
 struct LogRule {
-  enum class Action { kMeasure, kTable, kSection, kFail, kSkip, kPass, kNote, kIgnore };
+  enum class Action {
+    kMeasure,
+    kTable,
+    kSection,
+    kFail,
+    kSkip,
+    kPass,
+    kNote,
+    kIgnore,
+    kWarn,
+    kStart
+  };
 
   std::string where;  // for people: the file and the rule's number
   std::string name;
@@ -48,12 +63,21 @@ struct LogRule {
   std::vector<std::pair<int, size_t>> groups;  // a group's number and its variable's
   std::vector<std::string> after;
   std::string until;
+  Template when;
+  Template unless;
+  bool catch_all = false;
+  std::vector<std::string>
+      ctest_tests;  // globs for the tests in whose output a catch-all is trusted
   Action action = Action::kMeasure;
   bool end = false;
   Template test;
+  Template former_test;
+  Template distinct;
+  bool always_distinct = false;
   Template default_test;
   std::string last_resort = "log";  // the id where both are empty
   std::vector<LogMetricRule> metrics;
+  std::map<std::string, std::string> units;  // what the tool prints, and what it means
   size_t keys = 1;
   Repeat repeat = Repeat::kSamples;
   DecimalMark decimal = DecimalMark::kUnknown;
@@ -66,6 +90,8 @@ struct RuleSet {
   size_t sources = 0;
   size_t variables = 0;
   std::string default_unit;
+  bool chosen = true;
+  std::map<size_t, std::vector<std::string>> only_metrics;  // by source
 
   // The numbers of the rules whose patterns may match, ascending, in one pass over the line.
   void FindCandidates(std::string_view line, std::vector<int>& found) const;

@@ -12,6 +12,8 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "formats/common/common.h"
+#include "formats/common/resolution.h"
+#include "formats/common/unread_lines.h"
 #include "formats/log/log_figure.h"
 #include "model/units.h"
 
@@ -109,7 +111,8 @@ struct BstJob {
 
 class BstReader {
  public:
-  BstReader(Input& input, ResultSink& sink) : lines_(input), sink_(sink) {}
+  BstReader(Input& input, ResultSink& sink)
+      : lines_(input), sink_(sink), unread_(lines_, sink.doubts()) {}
 
   void Read() {
     std::string scratch;
@@ -117,13 +120,15 @@ class BstReader {
       std::string_view line = CleanLogLine(raw, scratch);
       if (const std::optional<Message> message = parser_.Parse(line)) {
         ReleaseFailures();
-        Follow(*message);
+        in_header_ = false;
+        if (!Follow(*message)) unread_.Add(line);
       } else if (Consume(line, "BuildStream Version ")) {
         labels_ = Labels({{"bst_version", std::string(Trim(line))}});
+        in_header_ = true;
       } else if (line == "Failure Summary") {
         ReleaseFailures();  // what follows only repeats the elements' details
-      } else if (details_.size() < kMaxDetailBytes) {
-        details_.append(line.substr(0, kMaxDetailBytes)).append("\n");
+      } else {
+        TakeOtherLine(line);
       }
     }
     EndCommand();
@@ -137,12 +142,38 @@ class BstReader {
 
   static bool IsCommand(std::string_view text) { return std::ranges::count(kCommands, text) > 0; }
 
-  void Follow(const Message& message) {
+  void TakeOtherLine(std::string_view line) {
+    if (details_.size() < kMaxDetailBytes)
+      details_.append(line.substr(0, kMaxDetailBytes)).append("\n");
+    const auto contains = [&](std::string_view text) { return line.find(text) != line.npos; };
+    std::string_view fact = Trim(line);
+    // Builds of different targets or projects are no runs of one another.
+    if (in_header_ && Consume(fact, "Targets:")) {
+      labels_ = labels_.With("bst_targets", Trim(fact));
+    } else if (in_header_ && Consume(fact, "Project:")) {
+      labels_ = labels_.With("bst_project", Trim(fact.substr(0, fact.find(" ("))));
+    } else if (line.starts_with(' ')) {
+      // Other indented lines are quotations from the elements' own logs.
+      const bool counts_failures = contains(" Queue: processed ") && !fact.ends_with(" failed 0");
+      if (counts_failures && !failed_) unread_.Add(line);
+    } else if (contains("] SUCCESS ") || contains("] FAILURE ") || contains("] BUG ")) {
+      unread_.Add(line);
+    } else if (!command_.timed && failures_.empty()) {
+      unread_.AddIfCrash(line);
+    }
+  }
+
+  // False for a message that reports a result or trouble, and that nothing came of.
+  bool Follow(const Message& message) {
+    const bool timed = !message.elapsed.starts_with('-');
     if (message.element.empty()) {
       FollowCommand(message);
-    } else if (message.action == "START" || !message.elapsed.starts_with('-')) {
-      FollowJob(message);
+      return timed || message.action != "FAILURE" || !IsCommand(message.text);
     }
+    if (message.action == "START" || timed) FollowJob(message);
+    const bool ends =
+        message.action == "SUCCESS" || message.action == "FAILURE" || message.action == "BUG";
+    return message.action != "ERROR" && (timed || !ends);
   }
 
   void FollowCommand(const Message& message) {
@@ -190,6 +221,8 @@ class BstReader {
       job.Close(message.text);
       AddTime(job, StableName(message.text), message);
     } else if (message.action == "FAILURE" && message.text.ends_with("failed, retrying")) {
+      sink_.doubts().Note(
+          lines_.ErrorHere("this attempt is left out, since the job is tried again").what());
       jobs_.erase(entry);
     } else if (message.action == "FAILURE" && job.Close(message.text)) {
       if (!job.timed) job.Fail(std::string(message.text) + " failed");
@@ -224,6 +257,7 @@ class BstReader {
       metric = metrics.insert(name == "time" ? metrics.begin() : metric, MakeMetric(name, "s", {}));
     }
     metric->samples.push_back(seconds->value);
+    metric->resolution = ResolutionOf(seconds->printed);
     // Where there is a total, the parts explain it; each alone is too short and noisy to gate.
     metric->gated = !command_.timed || (&job == &command_ && name == "time");
   }
@@ -254,7 +288,9 @@ class BstReader {
       }
     }
     if (result.test.empty()) result.test = "bst.main";
+    const bool had_total = result.test != "bst.main";
     Emit(std::exchange(command_, {}));
+    if (had_total) labels_ = labels_.With("bst_targets", "").With("bst_project", "");
     built_ = 0;
   }
 
@@ -264,6 +300,7 @@ class BstReader {
     }
     job.result.labels = labels_;
     if (job.result.status == Status::kFail) {
+      failed_ = true;
       failures_.push_back(std::move(job.result));
     } else if (job.result.status == Status::kSkip || !job.result.metrics.empty()) {
       Add(std::move(job.result));
@@ -286,12 +323,15 @@ class BstReader {
 
   LineReader lines_;
   ResultSink& sink_;
+  UnreadLines unread_;
   MessageParser parser_;
   Labels labels_;
   BstJob command_;
   std::map<Key, BstJob> jobs_;
   size_t built_ = 0;
   bool whole_seconds_ = false;
+  bool in_header_ = false;
+  bool failed_ = false;
   std::vector<Result> failures_;
   std::string details_;
   RunCounter runs_;

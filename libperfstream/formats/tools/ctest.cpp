@@ -1,6 +1,13 @@
+// A test's figures come from its measurements, from the reporting header and from its output, and
+// CTest's own time stands in only where none of those is gated.
+//
+// By default every preset is tried on the output, which may be any program's. So what a catch-all
+// rule finds there is shown, but is neither gated nor allowed to displace CTest's time. Leaving
+// such figures out was rejected, because baselines that hold them would then report them missing.
 #include "formats/tools/ctest.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/clock.h"
@@ -10,12 +17,17 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "formats/common/common.h"
+#include "formats/common/resolution.h"
 #include "formats/common/xml.h"
 #include "formats/plain/plain_json.h"
 #include "formats/tools/ctest_output.h"
+#include "formats/tools/test_runner.h"
 
 namespace perfstream {
 namespace {
+
+// CTest leaves out the zeros at the end of a time, and no release's clock is coarser than this.
+constexpr double kCoarsestClockSeconds = 0.01;
 
 Labels LabelsOf(pugi::xml_node site) {
   std::vector<Label> labels = {{"host", site.attribute("Hostname").value()}};
@@ -92,18 +104,20 @@ class TestReader {
   const std::string& name() const { return own_.test; }
   bool lost_output() const { return cut_ && own_.status == Status::kSuccess; }
 
-  std::vector<Result> Read(const Labels& labels, const OutputRules& rules,
-                           MetricDefaults& defaults) {
+  std::vector<Result> Read(const Labels& labels, const LogRules& rules, MetricDefaults& defaults) {
     own_.labels = labels;
     for (const pugi::xml_node label : test_.child("Labels")) {
       own_.envelope.tags.push_back(TextOf(label));
     }
     const std::vector<NamedMeasurement> measurements = SortMeasurements(defaults);
     SetStatus();
-    Record(measurements, defaults);
+    measured_ = Record(measurements, defaults).measured;
     if (own_.status == Status::kSuccess) ApplyRules(rules);
+    for (const Result& other : others_) measured_ |= std::ranges::any_of(other.metrics, IsGated);
     if (facts_.contains("Execution Time")) {
-      AddWallTime(own_, Number("Execution Time", facts_["Execution Time"]), !others_.empty());
+      const std::string& time = facts_["Execution Time"];
+      AddWallTime(own_, Number("Execution Time", time),
+                  std::min(ResolutionOf(time), kCoarsestClockSeconds), measured_);
     }
     for (Result& other : others_) InheritFromTest(other, labels);
     others_.push_back(own_);
@@ -171,34 +185,46 @@ class TestReader {
     Explain(own_, output_);
   }
 
-  void Record(const std::vector<NamedMeasurement>& measurements, MetricDefaults& defaults) {
+  RecordedFigures::Gating Record(const std::vector<NamedMeasurement>& measurements,
+                                 MetricDefaults& defaults) {
     RecordedFigures recorded("ctest_", defaults);
     for (const auto& [name, type, text] : measurements) {
       if (name.empty()) throw document_.ErrorAt(test_, "a measurement has no name");
       if (type.starts_with("numeric/") && type != "numeric/boolean") {
-        recorded.AddMeasurement(name, Number(name, text));
+        recorded.AddMeasurement(name, Number(name, text), text);
       } else if (const std::optional<double> number = ParseNumber(text)) {
-        recorded.AddCounter(name, *number);
-      } else if (type == "text/string") {
+        recorded.AddCounter(name, *number, text);
+      } else if (type == "text/string" && !recorded.AddQuantity(name, text)) {
         recorded.AddText(name, text);
       }
     }
-    recorded.MoveTo(own_);
+    return recorded.MoveTo(own_);
   }
 
-  std::vector<Result> FindInOutput(const OutputRules& rules) const {
+  std::vector<Result> FindInOutput(const LogRules& rules) const {
     try {
-      return ReadTestOutput(rules.rules, own_.test, output_);
+      return ReadTestOutput(rules, own_.test, output_, doubts_);
     } catch (const Error& error) {
-      if (rules.chosen) throw document_.ErrorAt(test_, error.what());
+      if (rules.chosen()) throw document_.ErrorAt(test_, error.what());
       doubts_.Warn(document_.ErrorAt(test_, error.what()).what());
       return {};
     }
   }
 
-  void ApplyRules(const OutputRules& rules) {
-    for (Result& found : FindInOutput(rules)) {
-      if (!rules.chosen) {
+  void ApplyRules(const LogRules& rules) {
+    std::vector<Result> all = FindInOutput(rules);
+    const bool any_gated = std::ranges::any_of(
+        all, [](const Result& found) { return std::ranges::any_of(found.metrics, IsGated); });
+    for (Result& found : all) {
+      if (!rules.chosen()) {
+        if (any_gated && found.MeasurementFailed()) {
+          doubts_.Warn(
+              document_
+                  .ErrorAt(test_,
+                           fmt::format("CTest passed {}, although its output shows a failure: {}",
+                                       Quote(own_.test), found.reason))
+                  .what());
+        }
         if (found.metrics.empty()) continue;
         found.status = Status::kSuccess;
         found.reason.clear();
@@ -213,7 +239,9 @@ class TestReader {
       }
       own_.labels = own_.labels.With(found.labels.all());
       for (Metric& metric : found.metrics) {
-        if (!own_.FindMetric(metric.name)) own_.metrics.push_back(std::move(metric));
+        if (own_.FindMetric(metric.name)) continue;
+        measured_ |= IsGated(metric);
+        own_.metrics.push_back(std::move(metric));
       }
     }
   }
@@ -239,10 +267,23 @@ class TestReader {
   Doubts& doubts_;
   std::string output_;
   bool cut_ = false;
+  bool measured_ = false;  // The test gave a gated figure of its own.
   std::map<std::string, std::string> facts_;
   Result own_;
   std::vector<Result> others_;
 };
+
+// Tests in different directories may have one name.
+std::set<std::string> NamesInSeveralDirectories(pugi::xml_node testing) {
+  std::map<std::string_view, std::string_view> directories;
+  std::set<std::string> names;
+  for (const pugi::xml_node test : testing.children("Test")) {
+    const std::string_view name = Trim(test.child_value("Name"));
+    const std::string_view directory = Trim(test.child_value("Path"));
+    if (directories.try_emplace(name, directory).first->second != directory) names.emplace(name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -256,17 +297,25 @@ std::string FindTestXml(const std::string& path) {
   throw Error("{}: no Test.xml or Testing/TAG here; 'ctest -T Test' writes them", path);
 }
 
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults) {
+void ReadCtest(const LogRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults) {
   const XmlDocument document(input, "Site");
   document.ThrowIfDamaged();
   std::vector<std::string> cut;
   RunCounter runs;
   for (const pugi::xml_node site : document.top().children("Site")) {
     const Labels labels = LabelsOf(site);
+    const std::set<std::string> shared_names = NamesInSeveralDirectories(site.child("Testing"));
     for (const pugi::xml_node test : site.child("Testing").children("Test")) {
       TestReader reader(document, test, input.name(), sink.doubts());
       const uint64_t run = runs.Next(reader.name());
-      for (Result& result : reader.Read(labels, rules, defaults)) sink.Add(std::move(result), run);
+      for (Result& result : reader.Read(labels, rules, defaults)) {
+        if (shared_names.contains(reader.name()) && result.test.starts_with(reader.name())) {
+          if (result.former_test.empty()) result.former_test = result.test;
+          result.test =
+              TestId(result.test, {{"path", std::string(Trim(test.child_value("Path")))}});
+        }
+        sink.Add(std::move(result), run);
+      }
       if (reader.lost_output()) cut.push_back(reader.name());
     }
   }

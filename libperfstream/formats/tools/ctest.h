@@ -11,12 +11,7 @@ namespace perfstream {
 // The latest Test.xml of a build tree or its Testing folder; any other path as it is.
 std::string FindTestXml(const std::string& path);
 
-struct OutputRules {
-  LogRules rules;
-  // Rules that the user did not choose may not fit, so they cannot fail a test or the file.
-  bool chosen;
-};
-
-void ReadCtest(const OutputRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults);
+// Rules that the user did not choose may not fit, so they cannot fail a test or the file.
+void ReadCtest(const LogRules& rules, Input& input, ResultSink& sink, MetricDefaults& defaults);
 
 }  // namespace perfstream

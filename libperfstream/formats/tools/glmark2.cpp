@@ -13,24 +13,43 @@ namespace glmark2 {
 namespace {
 
 // "[build] a=1:b=2" is glmark2.build(a=1,b=2).
-std::string TestOf(std::string_view name) {
+std::string TestOf(const std::string& tool, std::string_view name) {
   Consume(name, "[");
   const size_t end = std::min(name.find(']'), name.size());
   const std::string_view options = Trim(name.substr(std::min(end + 1, name.size())));
-  const std::string test = "glmark2." + std::string(name.substr(0, end));
+  const std::string test = tool + "." + std::string(name.substr(0, end));
   return options.empty() || options == "<default>"
              ? test
              : test + "(" + ReplaceAll(options, ":", ",") + ")";
 }
 
+constexpr double kTimeResolution = 0.001;  // in ms
+
+bool HasFrameTime(const Scene& scene) {
+  return scene.frame_time && *scene.frame_time > 0 && std::isfinite(*scene.frame_time);
+}
+
 // FPS is a whole number, and FrameTime has three decimals: below 1000 FPS it is the more exact.
 // Releases before 2023 merely derived it from FPS.
-std::optional<double> FramesPerSecond(const Scene& scene) {
-  if (!scene.frame_time || !(*scene.frame_time > 0) || std::isinf(*scene.frame_time))
-    return scene.fps;
-  if (!scene.fps) return 1000 / *scene.frame_time;
-  const bool derived = std::abs(1000 / *scene.fps - *scene.frame_time) <= 0.000501;
-  return derived || *scene.frame_time < 1 ? *scene.fps : 1000 / *scene.frame_time;
+std::optional<Metric> FramesPerSecond(const Scene& scene, bool surely_measured) {
+  Metric metric{.name = "fps", .unit = "fps", .better = Better::kHigher, .resolution = 1};
+  if (scene.fps) metric.samples = {*scene.fps};
+  if (HasFrameTime(scene) && (!scene.fps || *scene.frame_time >= 1)) {
+    const double time = *scene.frame_time;
+    const bool agree = scene.fps && std::abs(1000 / *scene.fps - time) <= 0.000501;
+    if (!agree) metric.samples = {1000 / time};
+    if (!agree || surely_measured) metric.resolution = 1000 / time * kTimeResolution / time;
+  }
+  return metric.measured() ? std::optional(metric) : std::nullopt;
+}
+
+// Whether FPS and FrameTime differ by more than their rounding can explain.
+bool IsContradictory(const Scene& scene) {
+  if (!scene.fps || !scene.frame_time) return false;
+  if (!HasFrameTime(scene)) return *scene.frame_time <= 0 && *scene.fps < 1000 / kTimeResolution;
+  const double implied = 1000 / *scene.frame_time;
+  return std::abs(implied - *scene.fps) >
+         1 + implied * (0.01 + kTimeResolution / *scene.frame_time);
 }
 
 void SetStatus(std::string_view word, bool validating, Scene& scene) {
@@ -92,7 +111,7 @@ void ReadCsv(LineReader& lines, char delimiter, SceneCollector& scenes) {
       scenes.SetLabel("renderer", cells[4]);
       scenes.SetLabel("gl_version", cells[5]);
       scenes.SetLabel("surface", cells[7]);
-    } else if (!command.empty()) {
+    } else if (!command.empty() || cells.back() == "Success" || cells.back() == "Failure") {
       throw lines.ErrorHere("expected a scene such as \"[build] <default>\", not " +
                             Quote(cells[0]));
     }
@@ -131,7 +150,11 @@ void ReadXml(Input& input, SceneCollector& scenes) {
     scenes.SetLabel("surface", TextOf(info.child("surface_size")));
     const bool validating = TextOf(info.child("cmdline")).find("--validate") != std::string::npos;
     for (const pugi::xml_node benchmark : run.children("benchmark")) {
-      if (benchmark.child("name")) scenes.Add(XmlScene(benchmark, validating, document));
+      if (benchmark.child("name")) {
+        scenes.Add(XmlScene(benchmark, validating, document));
+      } else if (benchmark.child("status")) {
+        scenes.RecordError(document.LineOf(benchmark), "a <benchmark> has no <name>");
+      }
     }
     scenes.EndRun(document.LineOf(run));
   }
@@ -163,21 +186,30 @@ Layout LayoutOf(std::string_view start) {
 }  // namespace
 
 void SceneCollector::SetLabel(std::string_view fact, std::string_view value) {
-  labels_ = labels_.With("glmark2_" + std::string(fact), Trim(value));
+  labels_ = labels_.With(tool_ + "_" + std::string(fact), Trim(value));
 }
 
 void SceneCollector::Add(const Scene& scene) {
-  Result result{.test = TestOf(Trim(scene.name)),
+  Result result{.test = TestOf(tool_, Trim(scene.name)),
                 .status = scene.status,
                 .reason = scene.reason,
                 .labels = labels_};
-  if (const std::optional<double> fps = FramesPerSecond(scene)) {
-    result.metrics.push_back({"fps", "fps", Better::kHigher, {*fps}});
+  if (std::optional<Metric> fps =
+          FramesPerSecond(scene, labels_.Get("glmark2_version") >= "2023")) {
+    result.metrics.push_back(std::move(*fps));
   }
-  const auto show = [&](const char* name, const char* unit, std::optional<double> value) {
-    if (value && std::isfinite(*value)) {
-      result.metrics.push_back({.name = name, .unit = unit, .samples = {*value}, .gated = false});
-    }
+  if (IsContradictory(scene)) {
+    doubts().Warn(
+        fmt::format("{}: the figures of {} contradict each other: {} FPS and {} ms a frame", file_,
+                    Quote(result.test), *scene.fps, *scene.frame_time));
+  }
+  const auto show = [&](const char* name, std::string_view unit, std::optional<double> value) {
+    if (!value || !std::isfinite(*value)) return;
+    result.metrics.push_back({.name = name,
+                              .unit = std::string(unit),
+                              .samples = {*value},
+                              .gated = false,
+                              .resolution = unit == "ms" ? kTimeResolution : 1});
   };
   show("frame_time", "ms", scene.frame_time);
   show("user_time", "ms", scene.user_time);
@@ -192,12 +224,14 @@ void SceneCollector::Add(const Scene& scene) {
 void SceneCollector::AddScore(double score) {
   if (!measured_) return;
   // Not gated, since it rises when a slow scene starts to fail.
-  sink_.Add(
-      {.test = "glmark2.score",
-       .labels = labels_,
-       .metrics =
-           {{.name = "score", .better = Better::kHigher, .samples = {score}, .gated = false}}},
-      run_);
+  sink_.Add({.test = tool_ + ".score",
+             .labels = labels_,
+             .metrics = {{.name = "score",
+                          .better = Better::kHigher,
+                          .samples = {score},
+                          .gated = false,
+                          .resolution = 1}}},
+            run_);
 }
 
 void SceneCollector::RecordError(size_t line, std::string_view problem) {
@@ -206,9 +240,9 @@ void SceneCollector::RecordError(size_t line, std::string_view problem) {
 
 void SceneCollector::EndRun(size_t line) {
   if (scenes_ == 0 && labels_.empty()) return;
-  if (scenes_ == 0) RecordError(line, "glmark2 started but ran no scene");
+  if (scenes_ == 0) RecordError(line, tool_ + " started but ran no scene");
   if (scenes_ < expected_scenes_) {
-    RecordError(line, fmt::format("glmark2 ran {} of the {} expected; did its server die?",
+    RecordError(line, fmt::format("{} ran {} of the {} expected; did its server die?", tool_,
                                   Count(scenes_, "scene"), expected_scenes_));
   }
   ++run_;

@@ -33,6 +33,9 @@ class SceneCollector {
   SceneCollector(std::string file, size_t expected_scenes, ResultSink& sink)
       : file_(std::move(file)), expected_scenes_(expected_scenes), sink_(sink) {}
 
+  // vkmark prints its scenes in the same way.
+  void SetTool(std::string_view tool) { tool_ = tool; }
+  const std::string& tool() const { return tool_; }
   void SetLabel(std::string_view fact, std::string_view value);
   void Add(const Scene& scene);
   void AddScore(double score);
@@ -48,6 +51,7 @@ class SceneCollector {
   std::string file_;
   size_t expected_scenes_;
   ResultSink& sink_;
+  std::string tool_ = "glmark2";
   Labels labels_;
   uint64_t run_ = 1;
   size_t scenes_ = 0;

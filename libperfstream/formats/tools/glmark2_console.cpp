@@ -9,6 +9,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/common/unread_lines.h"
 #include "formats/tools/glmark2.h"
 
 namespace perfstream::glmark2 {
@@ -51,7 +52,8 @@ std::optional<Scene> ParseEnding(std::string_view text) {
   if (text == "done" || text == "Validation: Success") return Scene{};
   if (text == "Unsupported" || text == "Validation: Unknown")
     return Scene{"", Status::kSkip, std::string(text)};
-  if (text == "Set up failed" || text == "Validation: Failure")
+  if (text == "Set up failed" || text == "Validation: Failure" ||
+      text.starts_with("Failed with exception"))
     return Scene{"", Status::kFail, std::string(text)};
   Scene scene;
   const bool whole = !text.empty() && TakeFigure(text, "FPS:", "", scene.fps) &&
@@ -80,9 +82,18 @@ size_t NameLength(std::string_view line) {
   return std::min(at, line.size());
 }
 
+bool LooksLikeScene(std::string_view line) {
+  const auto contains = [&](std::string_view text) { return line.find(text) != line.npos; };
+  return contains("FrameTime:") || contains("ShaderCompTime:") || line.starts_with("FPS: ") ||
+         contains(": FPS: ") || line.ends_with("Set up failed") ||
+         line.ends_with(": Unsupported") || line.ends_with("Validation: Failure") ||
+         contains("] <default>:");
+}
+
 class ConsoleReader {
  public:
-  ConsoleReader(LineReader& lines, SceneCollector& scenes) : lines_(lines), scenes_(scenes) {}
+  ConsoleReader(LineReader& lines, SceneCollector& scenes)
+      : lines_(lines), scenes_(scenes), unread_(lines, scenes.doubts()) {}
 
   void Read() {
     std::string scratch;
@@ -124,22 +135,37 @@ class ConsoleReader {
     if (!scene || cut_within_figure) return false;
     validating_ = text.starts_with("Validation");
     scene->name = std::exchange(open_scene_, "");
-    if (scene->status != Status::kSuccess && !error_.empty()) scene->reason += ": " + error_;
-    error_.clear();
+    if (scene->status != Status::kSuccess && !error_.empty()) {
+      scene->reason += ": " + std::exchange(error_, "");
+    }
+    WarnOfError();
     scenes_.Add(*scene);
     return true;
   }
 
-  void TakeOtherLine(std::string_view line) {
-    if (Consume(line, "glmark2 Score:")) {
+  // The banner and the score, which name the tool.
+  bool TakeFraming(std::string_view line) {
+    const std::string_view tool = line.substr(0, line.find(' '));
+    if (tool != "glmark2" && tool != "vkmark") return false;
+    line = Trim(line.substr(tool.size()));
+    if (Consume(line, "Score:")) {
       FailOpenScene();
+      WarnOfError();
       if (const std::optional<double> score = ParseNumber(line)) scenes_.AddScore(*score);
       scenes_.EndRun(lines_.number());
-    } else if (Consume(line, "glmark2 ") && line.size() >= 7 && line[4] == '.' &&
-               ParseInteger(line.substr(0, 4))) {
-      EndRun();
-      scenes_.SetLabel("version", line);
-    } else if (Consume(line, "GL_RENDERER:")) {
+      return true;
+    }
+    if (line.size() < 7 || line[4] != '.' || !ParseInteger(line.substr(0, 4))) return false;
+    EndRun();
+    scenes_.SetTool(tool);
+    scenes_.SetLabel("version", line);
+    return true;
+  }
+
+  void TakeOtherLine(std::string_view line) {
+    if (TakeFraming(line)) return;
+    if (Consume(line, "GL_RENDERER:") ||
+        (scenes_.tool() == "vkmark" && Consume(line, "Device Name:"))) {
       scenes_.SetLabel("renderer", line);
     } else if (Consume(line, "GL_VERSION:")) {
       scenes_.SetLabel("gl_version", line);
@@ -147,15 +173,29 @@ class ConsoleReader {
       scenes_.SetLabel("surface", line);
     } else if (Consume(line, "Error:")) {
       error_ = Trim(line);
-    } else if (line.starts_with("Warning: Scene") || line.starts_with("Warning: ignoring")) {
-      // The scene then runs with other options than were meant.
+      error_line_ = lines_.number();
+    } else if (line.starts_with("Warning: Scene") || line.starts_with("Warning: ignoring") ||
+               line.starts_with("Warning: Skipping")) {
+      // The scene is then left out, or runs with other options than were meant.
       scenes_.doubts().Warn(lines_.ErrorHere(line).what());
+    } else if (LooksLikeScene(line)) {
+      unread_.Add(line);
+    } else {
+      unread_.AddIfCrash(line);
     }
+  }
+
+  // An error that explains no failed scene may still have spoilt one that passed.
+  void WarnOfError() {
+    if (error_.empty()) return;
+    scenes_.doubts().Warn(fmt::format("{}:{}: {} reported an error but failed no scene: {}",
+                                      lines_.name(), error_line_, scenes_.tool(), Quote(error_)));
+    error_.clear();
   }
 
   void FailOpenScene() {
     if (open_scene_.empty()) return;
-    const std::string why = rest_.empty() ? "glmark2 died during this scene"
+    const std::string why = rest_.empty() ? scenes_.tool() + " died during this scene"
                                           : "cannot read this scene's result, " + Quote(rest_);
     scenes_.RecordError(open_line_, fmt::format("{}: {}", open_scene_, why));
     scenes_.Add({std::exchange(open_scene_, ""), Status::kFail, why});
@@ -164,19 +204,22 @@ class ConsoleReader {
   // Of a run that has printed no score, which only validation may leave out.
   void EndRun() {
     FailOpenScene();
+    WarnOfError();
     if (scenes_.count() > 0 && !validating_) {
-      scenes_.RecordError(lines_.number(),
-                          "the run ends without its score: glmark2 died, or the log was cut");
+      scenes_.RecordError(lines_.number(), "the run ends without its score: " + scenes_.tool() +
+                                               " died, or the log was cut");
     }
     scenes_.EndRun(lines_.number());
   }
 
   LineReader& lines_;
   SceneCollector& scenes_;
+  UnreadLines unread_;
   std::string open_scene_;
   std::string rest_;  // of the open scene's line
   size_t open_line_ = 0;
   std::string error_;
+  size_t error_line_ = 0;
   bool validating_ = false;
 };
 

@@ -1,12 +1,24 @@
+// Go prints a benchmark's name when it starts and its figures when it ends, and whatever the
+// benchmark prints lands in between. So figures are read from the end of a line, and a name that
+// never gets its figures is a failure.
+//
+// A result is written at once, unless it must wait for its package's name or for the names that
+// explain its suffix (gobench_names.h). Those behind it then wait too, to keep their order.
 #include "formats/tools/gobench.h"
 
+#include <algorithm>
+#include <deque>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common/common.h"
+#include "formats/common/resolution.h"
+#include "formats/common/unread_lines.h"
+#include "formats/tools/gobench_names.h"
 #include "json/json.h"
 #include "model/units.h"
 
@@ -14,12 +26,25 @@ namespace perfstream {
 namespace {
 
 constexpr size_t kMaxNoteBytes = 1 << 16;
-constexpr int64_t kMaxProcessors = 512;
+constexpr size_t kMaxWaitingResults = 10000;
 
 using Fields = std::span<const std::string_view>;
 
 bool IsBenchmarkName(std::string_view word) {
   return Consume(word, "Benchmark") && (word.empty() || word[0] < 'a' || word[0] > 'z');
+}
+
+// The name before a line's figures. Beside figures it may go on in lower case, as in the files of
+// Go's own bent, and beside a time it may be glued to what the benchmark printed.
+std::string_view NameAmong(Fields words, bool timed) {
+  for (const std::string_view word : {words.back(), words.front()}) {
+    const size_t at = word.find("Benchmark");
+    if (at == word.npos) continue;
+    if (timed) return word.substr(at);
+    const bool is_prose = word == "Benchmarks" || word == "Benchmarked" || word == "Benchmarking";
+    if (at == 0 && !is_prose && word.data() == words.back().data()) return word;
+  }
+  return {};
 }
 
 // Where the value and unit pairs that end a line start, after a count of iterations; else 0.
@@ -33,7 +58,7 @@ size_t StartOfFigures(Fields words) {
 class TextReader {
  public:
   TextReader(const LineReader& lines, ResultSink& sink, MetricDefaults& defaults)
-      : lines_(lines), sink_(sink), defaults_(defaults) {}
+      : lines_(lines), sink_(sink), defaults_(defaults), unread_(lines, sink.doubts()) {}
 
   void SetPackage(std::string_view package) {
     if (package == package_) return;
@@ -46,9 +71,25 @@ class TextReader {
     if (!indented) Release();
     said_fail_ = said_fail_ || line.starts_with("panic: ");
     if (line.find("--- ") != line.npos && ReadOutcome(line)) return;
-    if (!ReadFraming(line) && !ReadResult(line) && (indented || line.starts_with("panic: "))) {
+    if (ReadFraming(line) || ReadResult(line)) return;
+    ReadSetting(line);
+    if (indented || line.starts_with("panic: ")) {
       Note(line);
+    } else if (!open_) {
+      // Within a package's output, go test itself goes on to say that it failed.
+      unread_.AddIfCrash(line);
     }
+  }
+
+  void FailPackage(std::string_view package) { said_fail_ = said_fail_ || package == package_; }
+
+  // Writes the results that wait, or only those that need wait no longer.
+  void Emit(bool all) {
+    while (!waiting_.empty() && (all || !names_.IsUndecided(waiting_.front().name))) {
+      Write(waiting_.front());
+      waiting_.pop_front();
+    }
+    holding_ = false;
   }
 
   void Finish() {
@@ -58,17 +99,60 @@ class TextReader {
     if (!lines_.terminated() && last_result_line_ == lines_.number()) {
       throw lines_.ErrorHere("the output ends within a result; was go test killed?");
     }
+    WarnOfCut();
+  }
+
+ private:
+  // A benchmark's figures, as pairs of value and unit, or its failure.
+  struct Outcome {
+    std::string name;
+    Status status;
+    std::string notes;
+    std::vector<std::string> figures;
+  };
+
+  struct Setting {
+    std::string first_value;
+    bool in_header = false;
+  };
+
+  void WarnOfCut() {
+    if (std::exchange(warned_of_cut_, true)) return;
     sink_.doubts().Warn(
         lines_.ErrorHere("the output ends without PASS or FAIL, so it may be cut short").what());
   }
 
- private:
+  void SetLabel(std::string_view key, std::string_view value) {
+    if (!names_.empty()) EndNames();
+    labels_ = labels_.With(LabelKey("gobench_" + std::string(key)), value);
+    by_processors_.clear();
+  }
+
+  // Go's format lets a line such as "toolchain: tip" describe the results after it, but any program
+  // prints such lines. So one becomes a label only when it tells results apart: its key came before
+  // any result, and now has another value.
+  void ReadSetting(std::string_view line) {
+    const size_t colon = line.find(": ");
+    if (started_ || colon == line.npos || line[0] < 'a' || line[0] > 'z') return;
+    const std::string key(line.substr(0, colon));
+    const std::string_view value = Trim(line.substr(colon + 1));
+    if (Words(key).size() != 1 || Words(value).size() != 1) return;
+    for (const std::string_view of_run : {"date", "time", "stamp", "seed", "pid", "run"}) {
+      if (key.ends_with(of_run)) return;
+    }
+    if (last_result_line_ == 0) settings_[key] = {std::string(value), open_};
+    const auto setting = settings_.find(key);
+    // What a benchmark prints before the header, it prints again between its results.
+    if (setting == settings_.end() || (open_ && !setting->second.in_header)) return;
+    SetLabel(key, value == setting->second.first_value ? "" : value);
+  }
+
   bool ReadFraming(std::string_view line) {
     for (const std::string_view key : {"goos", "goarch", "cpu"}) {
       std::string_view value = line;
       if (!Consume(value, key) || !Consume(value, ": ")) continue;
-      labels_ = labels_.With("gobench_" + std::string(key), Trim(value));
-      by_processors_.clear();
+      if (key == "goos" && open_ && !names_.empty()) WarnOfCut();
+      SetLabel(key, Trim(value));
       open_ = true;
       return true;
     }
@@ -99,6 +183,7 @@ class TextReader {
       // A last FAIL only repeats that of an earlier package.
       said_fail_ = said_fail_ || (failed && (open_ || !earlier_failed_));
       open_ = false;
+      if (!names_.empty() && !failed) EndNames();
       return true;
     }
     if (words.size() < 3 || (!failed && words[0] != "ok")) return false;
@@ -121,8 +206,8 @@ class TextReader {
     if (words[1] == "SKIP:" && !IsBenchmarkName(words[2])) return true;
     Release();
     if (owed_ && name_ != words[2]) FailOwed();
-    held_.push_back({std::string(words[2]), words[1] == "FAIL:" ? Status::kFail : Status::kSkip,
-                     std::move(notes_)});
+    waiting_.push_back({std::string(words[2]), words[1] == "FAIL:" ? Status::kFail : Status::kSkip,
+                        std::move(notes_)});
     notes_.clear();
     holding_ = true;
     owed_ = started_ = false;
@@ -137,18 +222,23 @@ class TextReader {
     if (words.empty()) return false;
     const size_t start = StartOfFigures(words);
     const bool named = IsBenchmarkName(words[0]);
-    if (start >= 2 && IsBenchmarkName(words[start - 2])) {
-      Start(words[start - 2], false);
-    } else if (named && (words.size() == 1 || line.find('\t') != line.npos)) {
-      Start(words[0], line.find('\t') != line.npos);
+    const bool tabbed = line.find('\t') != line.npos;
+    const std::string_view name =
+        start >= 2 ? NameAmong(Fields(words).first(start - 1), timed) : "";
+    if (!name.empty()) {
+      Start(name, false);
+    } else if (named && (words.size() == 1 || tabbed)) {
+      Start(words[0], tabbed);
     }
-    const bool is_result =
-        start > 0 && started_ && (named || timed || line.find('\t') != line.npos);
+    const bool is_result = start > 0 && started_ && (!name.empty() || named || timed || tabbed);
     if (is_result) {
       Add(Fields(words).subspan(start));
     } else if (timed && (named || start == 1)) {
       throw lines_.ErrorHere(named ? "expected NAME ITERATIONS VALUE UNIT..., not " + Quote(line)
                                    : "figures without a benchmark's name: " + Quote(line));
+    } else if (named ? !tabbed && words.size() > 2 && ParseInteger(words[1])
+                     : timed && (start > 0 || !IsSpace(line[0]))) {
+      unread_.Add(line);
     }
     return is_result || named;
   }
@@ -163,48 +253,49 @@ class TextReader {
   }
 
   void FailOwed() {
-    held_.push_back({name_, Status::kFail, notes_.empty() ? "it gave no result" : notes_});
+    waiting_.push_back({name_, Status::kFail, notes_.empty() ? "it gave no result" : notes_});
     owed_ = started_ = false;
   }
 
   void Note(std::string_view line) {
-    std::string& notes = holding_ ? held_.back().notes : notes_;
+    std::string& notes = holding_ ? waiting_.back().notes : notes_;
     if (notes.size() < kMaxNoteBytes) notes.append(Trim(line)).push_back('\n');
   }
 
-  // The suffix -N is GOMAXPROCS, which differs between machines and is left out when it is 1.
-  Result Named(std::string_view name) {
-    const size_t dash = name.rfind('-');
-    int64_t processors = dash == name.npos ? 1 : ParseInteger(name.substr(dash + 1)).value_or(1);
-    if (processors < 2 || processors > kMaxProcessors || name[dash + 1] == '0') {
-      processors = 1;
-    } else {
-      name = name.substr(0, dash);
-    }
-    Labels& labels = by_processors_[processors];
-    if (labels.empty()) labels = labels_.With("gobench_procs", std::to_string(processors));
-    return {.test = package_.empty() ? std::string(name) : package_ + "." + std::string(name),
-            .labels = labels};
+  std::string IdOf(std::string_view name) const {
+    return package_.empty() ? std::string(name) : package_ + "." + std::string(name);
   }
 
-  Metric MetricOf(const std::string& test, const std::string& unit, double value) {
-    if (unit == "ns/op") return {"time", unit, Better::kLower, {value}};
-    if (unit == "MB/s") return {"throughput", unit, Better::kHigher, {value}};
+  // The number of processors differs between machines, so it is a label and no part of the id.
+  Result NewResult(std::string_view printed_name) {
+    const GoName name = names_.Split(printed_name);
+    Labels& labels = by_processors_[name.processors];
+    if (labels.empty()) labels = labels_.With("gobench_procs", std::to_string(name.processors));
+    Result result{.test = IdOf(name.benchmark), .labels = labels};
+    const std::string_view former = SplitAtSuffix(printed_name).benchmark;
+    if (former != name.benchmark) result.former_test = IdOf(former);
+    return result;
+  }
+
+  Metric MetricOf(const std::string& test, const std::string& text, const std::string& unit) {
+    const double value = ParseNumber(text).value_or(0);
     if (unit == "B/op") return {"memory", unit, Better::kLower, {value}};
     if (unit == "allocs/op") return {"allocations", unit, Better::kLower, {value}};
-    Metric metric = defaults_.Counter(test, unit, unit.find('/') == unit.npos ? "" : unit, {value});
-    if (directions_.contains(unit)) metric.better = directions_[unit];
+    Metric metric{"time", unit, Better::kLower, {value}};
+    if (unit == "MB/s") {
+      metric = {"throughput", unit, Better::kHigher, {value}};
+    } else if (unit != "ns/op") {
+      metric = defaults_.Counter(test, unit, unit.find('/') == unit.npos ? "" : unit, {value});
+      if (directions_.contains(unit)) metric.better = directions_[unit];
+    }
+    metric.resolution = ResolutionOf(text, metric.unit);
     return metric;
   }
 
   void Add(Fields figures) {
-    EmitHeld();
-    Result result = Named(name_);
-    for (size_t i = 0; i < figures.size(); i += 2) {
-      result.metrics.push_back(
-          MetricOf(result.test, std::string(figures[i + 1]), ParseNumber(figures[i]).value_or(0)));
-    }
-    sink_.Add(std::move(result), runs_.Next(package_ + " " + name_));
+    names_.Add(name_);
+    waiting_.push_back({name_, Status::kSuccess, "", {figures.begin(), figures.end()}});
+    Emit(waiting_.size() > kMaxWaitingResults);
     owed_ = started_ = false;
     last_result_line_ = lines_.number();
   }
@@ -212,24 +303,36 @@ class TextReader {
   // A first benchmark can fail before its package is named, so it waits for that.
   void Release() {
     holding_ = false;
-    if (!package_.empty()) EmitHeld();
+    if (!package_.empty()) Emit(false);
   }
 
-  void EmitHeld() {
-    for (const Held& held : held_) {
-      Result result = Named(held.name);
-      result.status = held.status;
-      Explain(result, held.notes.empty() ? "go test gave no reason" : held.notes);
-      sink_.Add(std::move(result), runs_.Next(package_ + " " + held.name));
-      failed_ = failed_ || held.status == Status::kFail;
+  void Write(const Outcome& outcome) {
+    Result result = NewResult(outcome.name);
+    result.status = outcome.status;
+    for (size_t i = 0; i < outcome.figures.size(); i += 2) {
+      result.metrics.push_back(MetricOf(result.test, outcome.figures[i], outcome.figures[i + 1]));
     }
-    held_.clear();
-    holding_ = false;
+    if (outcome.status != Status::kSuccess) {
+      Explain(result, outcome.notes.empty() ? "go test gave no reason" : outcome.notes);
+    }
+    sink_.Add(std::move(result), runs_.Next(package_ + " " + outcome.name));
+    failed_ = failed_ || outcome.status == Status::kFail;
+  }
+
+  void EndNames() {
+    Emit(true);
+    if (names_.guessed()) {
+      sink_.doubts().Note(
+          fmt::format("{}: the numbers that end the names{} are taken for those of -cpu; "
+                      "if they are sizes, write size=8 and not size-8",
+                      lines_.name(), package_.empty() ? "" : " in " + package_));
+    }
+    names_ = {};
   }
 
   void EndPackage() {
     if (owed_ || (started_ && (said_fail_ || open_))) FailOwed();
-    EmitHeld();
+    EndNames();
     if (said_fail_ && !failed_) {
       Result result{.test = package_.empty() ? "go test" : package_,
                     .status = Status::kFail,
@@ -243,16 +346,13 @@ class TextReader {
     open_ = said_fail_ = failed_ = started_ = false;
   }
 
-  struct Held {
-    std::string name;
-    Status status;
-    std::string notes;
-  };
-
   const LineReader& lines_;
   ResultSink& sink_;
   MetricDefaults& defaults_;
+  UnreadLines unread_;
   RunCounter runs_;
+  std::map<std::string, Setting> settings_;
+  bool warned_of_cut_ = false;
   Labels labels_;
   std::map<int64_t, Labels> by_processors_;
   std::map<std::string, Better> directions_;
@@ -263,7 +363,8 @@ class TextReader {
   bool open_ = false;       // its header has come, but not PASS or FAIL
   bool said_fail_ = false;  // go test did
   bool failed_ = false;     // one of our results did
-  std::vector<Held> held_;
+  GoNames names_;
+  std::deque<Outcome> waiting_;
   bool holding_ = false;  // the last of those still takes notes
 
   std::string name_;
@@ -279,6 +380,8 @@ class EventReader {
 
   void Read(const Json& event) {
     const std::string package = event.Text("Package");
+    // A package's last lines of text come before this, unless they were lost.
+    if (event.Text("Action") == "fail" && event.Text("Test").empty()) text_.FailPackage(package);
     std::string& pending = pending_[package];
     const size_t old_size = pending.size();
     pending += event.Text("Output");
@@ -309,15 +412,22 @@ void ReadGobench(Input& input, ResultSink& sink, MetricDefaults& defaults) {
   TextReader text(lines, sink, defaults);
   EventReader events(text);
   std::string scratch;
-  for (std::string_view raw; lines.Next(raw);) {
-    const std::string_view line = CleanLogLine(raw, scratch);
-    if (line.starts_with("{\"") && line.find("\"Action\":") != line.npos) {
-      events.Read(Json::Parse(std::string(line), input.name(), lines.number()));
-    } else {
-      text.Read(line);
+  try {
+    for (std::string_view raw; lines.Next(raw);) {
+      const std::string_view line = CleanLogLine(raw, scratch);
+      if (line.starts_with("{\"") && line.find("\"Action\":") != line.npos) {
+        events.Read(Json::Parse(std::string(line), input.name(), lines.number()));
+      } else {
+        text.Read(line);
+      }
     }
+    events.Finish();
+  } catch (const OutputError&) {
+    throw;
+  } catch (const Error&) {
+    text.Emit(true);
+    throw;
   }
-  events.Finish();
   text.Finish();
 }
 

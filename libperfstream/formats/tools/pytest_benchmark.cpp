@@ -8,6 +8,7 @@
 #include "formats/common/time_label.h"
 #include "formats/plain/tool_json.h"
 #include "formats/tools/junit.h"
+#include "formats/tools/test_runner.h"
 #include "model/units.h"
 
 namespace perfstream {
