@@ -78,7 +78,7 @@ def test_as_an_adapters_file_and_its_contents(program):
         "perfstream-history --db p.db",
         "perfstream-query --db p.db 'SELECT test, metric, labels FROM results'",
         "perfstream-query --db p.db --format csv 'SELECT test, host FROM results'",
-        'perfstream-query --db p.db "$HOSTILE"')),
+        'perfstream-query --db p.db "SELECT * FROM \\"$HOSTILE\\""')),
     "perfstream-run --runs 1 --command 'echo \"$HOSTILE\" >&2; exit 1'",
     'perfstream-run --list --command "$HOSTILE"',
 ])

@@ -9,6 +9,9 @@ from compatibility.promises import HERE, interface
 from postgres import postgres  # noqa: F401
 from support import need, results, rows, sh
 
+# Findings that a release got wrong. From 3 ms to 2 ms is one step of the last digit, not a gain.
+CORRECTED = {("resize", "time", "pass", "improved"): ("resize", "time", "pass", "unchanged")}
+
 
 @pytest.fixture(params=sorted(HERE.glob("[0-9]*")), ids=lambda release: release.name)
 def release(request):
@@ -68,7 +71,8 @@ def test_policy(release):
           perfstream-check --baseline base --policy {release}/policy.toml""",
         status=1,
     )
-    assert findings(again.stream) == findings((release / "stream.subunit").read_bytes())
+    saved = findings((release / "stream.subunit").read_bytes())
+    assert findings(again.stream) == {CORRECTED.get(finding, finding) for finding in saved}
 
 
 def test_suite(release):
