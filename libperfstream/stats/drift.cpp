@@ -114,7 +114,20 @@ Account AsOneRamp(std::span<const double> values, std::span<const Segment> segme
       count / 2 * std::log(std::max(of_steps, allowed) / std::max(of_ramp, allowed)) +
       kStepPenalty * static_cast<double>(last - first - 1) - kRampPenalty;
   if (!(gain > 0)) return {};
-  return {gain, {{first, last, offset + fit.begin, offset + fit.end, fit.before, fit.after}}};
+  Ramp ramp{first, last, offset + fit.begin, offset + fit.end, fit.before, fit.after};
+  // A straight fit cuts the ends off a curved ramp. Each half is straighter, and finds its own end.
+  const size_t middle = (fit.begin + fit.end) / 2;
+  const RampFitter::Fit head = RampFitter(stretch.first(middle + 1)).Best(fit.begin, middle);
+  const RampFitter::Fit tail = RampFitter(stretch.subspan(middle)).Best(0, fit.end - middle);
+  if (head.begin <= fit.begin) {
+    ramp.begin = offset + head.begin;
+    ramp.before = head.before;
+  }
+  if (middle + tail.end >= fit.end) {
+    ramp.end = offset + middle + tail.end;
+    ramp.after = tail.after;
+  }
+  return {gain, {ramp}};
 }
 
 // Either the whole flight is a ramp, or its largest jump is a true step, with ramps perhaps on

@@ -6,6 +6,7 @@ putting the commits in random order, which keeps the noise that tests share and 
 """
 
 import csv
+import math
 import random
 import statistics
 import subprocess
@@ -95,7 +96,7 @@ def score_the_rest(history: Window, dice: random.Random, scores: Scores) -> None
         scores[f"+10% five commits ago: {name}"] += [
             bool(rises_near(findings, test, COMMITS - 5, suspects)) for test in few]
 
-    findings = changes(slowed(window, few, lambda i: 1.3 ** min(max(i - 30, 0) / 40, 1)))
+    findings = changes(slowed(window, few, lambda i: math.pow(1.3, min(max(i - 30, 0) / 40, 1))))
     scores["+30% over 40 commits: called drift"] += [
         any(one.test == test and one.drift and one.rose for one in findings) for test in few]
 

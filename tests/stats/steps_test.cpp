@@ -260,6 +260,15 @@ TEST(FindStepsTogether, FindsADriftThatStillGoesOnAndAStepAfterADrift) {
   EXPECT_NEAR(both[1].change, 0.2, 0.01);
 }
 
+TEST(FindStepsTogether, FollowsACurvedDriftNearlyToItsEnd) {
+  std::vector<double> values(100);
+  std::iota(values.begin(), values.end(), 50);
+  const std::vector<Step> steps = Alone(values);
+  ASSERT_EQ(Confirmed(steps).size(), 1U);
+  EXPECT_GE(steps[0].index, 85U);
+  EXPECT_NEAR(steps[0].after, 149, 8);
+}
+
 TEST(FindStepsTogether, LeavesATrueStaircaseAsSteps) {
   Noise noise;
   EXPECT_EQ(Confirmed(Alone(
