@@ -98,6 +98,21 @@ bool Assessment::IsAlarming() const {
   return Exceeds(kAlarmingLimits * std::max(comparison_->fail_limit, kUsualLimit));
 }
 
+// One or two runs on a side can hardly convince Student's t, however far apart the sides lie. If
+// every run of the candidate is worse than every run of the baseline, weaker evidence asks for
+// more.
+bool Assessment::FewRunsLookWorse(double threshold) const {
+  const size_t fewer = std::min(values_->baseline.size(), values_->candidate.size());
+  if (fewer > 2 || shift_.source == Shift::Source::kHistory) return false;
+  const auto [least, most] = std::ranges::minmax(values_->baseline);
+  const auto is_worse = [&, end = Worse() > 0 ? most : least](double run) {
+    return Worse() * (run - end) > 0;
+  };
+  const auto runs = static_cast<double>(values_->baseline.size() + values_->candidate.size());
+  const double by_chance = fewer == 1 ? 1 / runs : 2 / (runs * (runs - 1));
+  return std::ranges::all_of(values_->candidate, is_worse) && std::min(p_, by_chance) <= threshold;
+}
+
 Conclusion Assessment::SmallConclusion(double least_gain) const {
   if (Exceeds(comparison_->warn_limit)) return Conclusion::kSmallDrop;
   const bool gained = Drop(shift_.size) < -least_gain && !IsNegligibleShift(shift_.size);
@@ -135,6 +150,8 @@ Evidence Assessment::JudgeWithNoise(const Thresholds& thresholds) const {
     threshold = std::max(threshold, thresholds.fail);
   } else if (p_ <= threshold) {
     evidence.conclusion = large ? Conclusion::kUnsure : SmallConclusion(comparison_->warn_limit);
+  } else if (large && FewRunsLookWorse(thresholds.unsure_of_few_runs)) {
+    evidence.conclusion = Conclusion::kUnsure;
   }
   const double margin = Margin(std::min(threshold, kConfirmAllowance.test));
   evidence.low = Change(shift_.size - margin);

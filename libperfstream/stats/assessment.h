@@ -28,6 +28,7 @@ struct Thresholds {
   double fail;
   double confirm;  // That a test changed at all.
   double unsure;
+  double unsure_of_few_runs;
   double settle_failure;
   double settle_gain;
 };
@@ -62,6 +63,7 @@ class Assessment {
   bool IsNegligibleShift(double size) const;
   bool Exceeds(double limit) const;
   bool IsAlarming() const;
+  bool FewRunsLookWorse(double threshold) const;
   Conclusion SmallConclusion(double least_gain) const;
   Evidence JudgeSingleRuns() const;
   Evidence JudgeWithNoise(const Thresholds& thresholds) const;

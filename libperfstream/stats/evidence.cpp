@@ -65,6 +65,7 @@ Thresholds ChooseThresholds(std::span<const Assessment> assessments, std::span<c
       .fail = SuiteThreshold(failing, kFailAllowance.suite),
       .confirm = std::min(kConfirmAllowance.test, SuiteThreshold(any, kConfirmAllowance.suite)),
       .unsure = std::min(kUnsureAllowance.test, kUnsureAllowance.suite / std::max(at_risk, 1.0)),
+      .unsure_of_few_runs = kUnsureAllowance.suite / std::max(at_risk, 1.0),
       .settle_failure = each / (2 * planned),
       .settle_gain = kConfirmAllowance.test / planned};
 }

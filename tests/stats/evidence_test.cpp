@@ -66,6 +66,12 @@ TEST(Weigh, JudgesOneRunByTheNoiseOfMany) {
   EXPECT_TRUE(noisy.noise_known);
 }
 
+TEST(Weigh, IsUnsureWhereTooFewRunsAreAllWorse) {
+  EXPECT_EQ(Alone({{1081, 1327}, {301}, {}, true}).conclusion, kUnsure);
+  EXPECT_EQ(Alone({{100, 101, 99, 100, 102}, {103, 115}}).conclusion, kUnsure);
+  EXPECT_EQ(Alone({{100, 101, 99, 100, 102}, {101, 115}}).conclusion, kUnchanged);
+}
+
 TEST(Weigh, FailsAClearDropOnFewRunsWhateverItsNeighbours) {
   Noise noise;
   for (const Comparison& drop :
