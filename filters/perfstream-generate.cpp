@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
                    .example = "perfstream-generate --elements 10 --files 100 buildstream2 project",
                    .arguments = "TEMPLATE DIRECTORY"},
                   argc, argv);
-  Scale scale;
+  ProjectSize scale;
   std::string size = "1KiB";
   command.Option("elements", "N", scale.elements, "how many elements (default 1)");
   command.Option("files", "N", scale.files, "how many files each element has (default 1)");

@@ -176,7 +176,7 @@ std::vector<size_t> Range(size_t count) {
 
 class Writer {
  public:
-  Writer(std::vector<Entry> entries, const Scale& scale, std::string directory)
+  Writer(std::vector<Entry> entries, const ProjectSize& scale, std::string directory)
       : entries_(std::move(entries)), scale_(scale), directory_(std::move(directory)) {}
 
   void WriteProject() {
@@ -242,14 +242,14 @@ class Writer {
   }
 
   std::vector<Entry> entries_;
-  Scale scale_;
+  ProjectSize scale_;
   std::string directory_;
   StrictContext names_;
   std::string last_folder_;
   std::set<std::string> tops_;
 };
 
-void CheckScale(const Scale& scale) {
+void CheckScale(const ProjectSize& scale) {
   if (scale.elements < 1 || scale.elements > kMaxElements) {
     throw Error("--elements must be from 1 to {}", kMaxElements);
   }
@@ -268,7 +268,7 @@ int64_t ParseSize(std::string_view text) {
   return std::llround(bytes);
 }
 
-std::vector<std::vector<size_t>> Dependencies(const Scale& scale) {
+std::vector<std::vector<size_t>> Dependencies(const ProjectSize& scale) {
   std::vector<std::vector<size_t>> graph(scale.elements);
   Random random(scale.seed, "dependencies");
   for (size_t i = 1; i < graph.size() && scale.shape != Shape::kWide; ++i) {
@@ -281,7 +281,8 @@ std::vector<std::vector<size_t>> Dependencies(const Scale& scale) {
   return graph;
 }
 
-void GenerateProject(const std::string& name, const Scale& scale, const std::string& directory) {
+void GenerateProject(const std::string& name, const ProjectSize& scale,
+                     const std::string& directory) {
   CheckScale(scale);
   Writer writer(LoadTemplate(Locate(name)), scale, directory);
   MakeEmptyDirectory(directory);

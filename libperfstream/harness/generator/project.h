@@ -17,7 +17,7 @@ enum class Shape { kWide, kChain, kRandom };
 // "4096", "4 kB", "1MiB".
 int64_t ParseSize(std::string_view text);
 
-struct Scale {
+struct ProjectSize {
   int64_t elements = 1;
   int64_t files = 1;  // of each element
   int64_t size = 1024;
@@ -26,10 +26,11 @@ struct Scale {
 };
 
 // For each element, the earlier ones that it depends on, in order. The same on every machine.
-std::vector<std::vector<size_t>> Dependencies(const Scale& scale);
+std::vector<std::vector<size_t>> Dependencies(const ProjectSize& scale);
 
 // `name` is a file, or a template that comes with perfstream. Refuses a directory that is not
 // empty.
-void GenerateProject(const std::string& name, const Scale& scale, const std::string& directory);
+void GenerateProject(const std::string& name, const ProjectSize& scale,
+                     const std::string& directory);
 
 }  // namespace perfstream
