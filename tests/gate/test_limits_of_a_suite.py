@@ -24,6 +24,11 @@ def test_unsure(options, policy, verdict, status):
     assert (row["finding"], row["verdict"]) == ("unsure", verdict)
 
 
+@pytest.mark.parametrize("base, run", [((100, 160), (400,)), ((100, 100.1, 99.9), (103, 117))])
+def test_a_few_runs_that_are_all_worse_are_unsure_and_not_merely_noisy(base, run):
+    check(runs("t", *base), runs("t", *run), "--unsure-status 4", status=4)
+
+
 def test_a_failure_outranks_unsure_and_more_runs_settle_it():
     base, run = UNSURE
     check(base + runs("gone", 1), run, "--unsure-status 4", status=1)
