@@ -173,7 +173,7 @@ TEST(Escape, ACsvLineCannotBeginAWorkflowCommand) {
 
 TEST(BaselineLines, ACommonBaselineIsNamedOnceAndOthersSayWhoseTheyAre) {
   Verdict parent = Compared(Finding::kUnchanged, 0);
-  parent.baseline_labels = Labels({{"commit", "abc"}});
+  parent.baseline_labels = Labels().With("commit", "abc");
   Verdict level = parent;
   level.baseline_commits = 20;
   std::vector<Result> results{Judged("a", parent), Judged("b", parent)};
