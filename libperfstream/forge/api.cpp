@@ -58,7 +58,7 @@ http::Response ForgeApi::Send(const std::string& method, const std::string& url,
   if (!json.empty()) request.headers.push_back({"Content-Type", "application/json"});
   if (forge_ == Forge::kGitHub) {
     request.headers.push_back({"Accept", "application/vnd.github+json"});
-    if (pin_version_) request.headers.push_back({"X-GitHub-ForgeApi-Version", "2022-11-28"});
+    if (pin_version_) request.headers.push_back({"X-GitHub-Api-Version", "2022-11-28"});
   }
   return http::Send(request);
 }

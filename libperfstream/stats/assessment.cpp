@@ -110,7 +110,8 @@ bool Assessment::FewRunsLookWorse(double threshold) const {
   };
   const auto runs = static_cast<double>(values_->baseline.size() + values_->candidate.size());
   const double by_chance = fewer == 1 ? 1 / runs : 2 / (runs * (runs - 1));
-  return std::ranges::all_of(values_->candidate, is_worse) && std::min(p_, by_chance) <= threshold;
+  return std::ranges::all_of(values_->candidate, is_worse) &&
+         (IsAlarming() || std::min(p_, by_chance) <= threshold);
 }
 
 Conclusion Assessment::SmallConclusion(double least_gain) const {

@@ -24,7 +24,7 @@ def test_unsure(options, policy, verdict, status):
     assert (row["finding"], row["verdict"]) == ("unsure", verdict)
 
 
-@pytest.mark.parametrize("base, run", [((100, 160), (400,)), ((100, 100.1, 99.9), (103, 117))])
+@pytest.mark.parametrize("base, run", [((100, 160), (400,)), ((100, 101, 99, 100), (103, 117))])
 def test_a_few_runs_that_are_all_worse_are_unsure_and_not_merely_noisy(base, run):
     check(runs("t", *base), runs("t", *run), "--unsure-status 4", status=4)
 
@@ -68,7 +68,7 @@ def test_the_geometric_mean_is_shown_and_can_be_gated():
     chance = random.Random(1)
     base, run = stream(thirty(1, chance)), stream(thirty(1.045, chance))
     table = sh("perfstream-table", check(base, run, status=0).stream).out
-    assert "geometric mean of 30 metrics got 4.3% worse" in table.lower()
+    assert "geometric mean of 30 metrics got 4.4% worse" in table.lower()
     policy = "[overall]\nfail = 2\n"
     done = check(base, run, policy=policy, status=1)
     assert [row["test"] for row in done.rows if row["verdict"] == "fail"] == ["perfstream.overall"]

@@ -64,7 +64,7 @@ def test_the_core_package_needs_no_display_tracer_or_database(packages):
         "perfstream-dev",
     }
     needs = {name: sh(f"dpkg-deb -f {package} Depends").out for name, package in packages.items()}
-    assert "libprotobuf-lite" in needs["perfstream"] and "libpq" in needs["perfstream-history"]
+    assert "libsubunit" in needs["perfstream"] and "libpq" in needs["perfstream-history"]
     for word in ("libx", "lttng", "babeltrace", "libpq", "curl", "sqlite"):
         assert word not in needs["perfstream"]
 

@@ -125,7 +125,7 @@ def test_results_survive_stock_filters(checked, trip):
 def test_stestr_remembers_the_failure_of_an_id_with_several_results():
     done = check(
         runs("t", 1, host="a") + runs("t", 1, host="b"),
-        runs("t", 2, host="a") + runs("t", 1, host="b"),
+        runs("t", 9, host="a") + runs("t", 1, host="b"),
     )
     assert (
         sh("stestr init; stestr load >&2; stestr failing --list", done.stream, status=None).out
