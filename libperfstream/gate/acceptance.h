@@ -16,7 +16,7 @@ struct Acceptable {
   std::string_view unit;
   Better better = Better::kLower;
   double fail_limit = 0;             // in percent
-  double baseline = 0;               // the value at the baseline's commit
+  double baseline = 0;               // the figure that it was compared with
   const Verdict* earlier = nullptr;  // what the baseline itself was given
 };
 

@@ -188,7 +188,7 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
                     .unit = metric_.unit,
                     .better = metric_.better,
                     .fail_limit = limits_.fail,
-                    .baseline = baseline_commit_,
+                    .baseline = *verdict_.baseline,
                     .earlier = baseline_.metric->verdict.get()},
                    options_, verdict_);
   if (verdict_.grade != Grade::kFail) return;
@@ -197,9 +197,10 @@ void MetricCheck::JudgeChange(const Evidence& evidence) {
   } else if (!std::isfinite(*verdict_.change)) {
     verdict_.remedy = Entry("rule") + "gate = false\n";  // No percentage covers a rise from zero.
   } else {
-    verdict_.remedy =
-        Entry("accept") +
-        AcceptanceLines(verdict_, metric_.better, PolicyQuantity(baseline_commit_, metric_.unit));
+    // A level learnt from history moves with the noise, and would spend the acceptance by chance.
+    const std::string from =
+        verdict_.baseline_commits > 1 ? "" : PolicyQuantity(*verdict_.baseline, metric_.unit);
+    verdict_.remedy = Entry("accept") + AcceptanceLines(verdict_, metric_.better, from);
   }
 }
 

@@ -115,7 +115,8 @@ bool StartsAsBencher(std::string_view normalised) {
       rest.remove_prefix(std::min(rest.find("\":"), rest.size()));
       return Consume(rest, "\":{\"");
     };
-    if (!descend() || !descend()) continue;
+    const bool has_measure = descend();
+    if (!has_measure || !descend()) continue;
     if (rest.starts_with("value\"") || rest.starts_with("lower_value\"") ||
         rest.starts_with("upper_value\""))
       return true;
