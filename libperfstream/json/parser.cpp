@@ -91,13 +91,13 @@ class JsonParser {
     const size_t before = open_->size();
     if (is_object) {
       for (auto member : Take(value.get_object(), "expected an object")) {
-        ondemand::field field = Take(std::move(member), "expected \"KEY\": VALUE, a comma or '}'");
+        ondemand::field field = Take(member, "expected \"KEY\": VALUE, a comma or '}'");
         const std::string_view key = Unescape(field.key());
         Add(field.value(), key, depth + 1);
       }
     } else {
       for (auto item : Take(value.get_array(), "expected an array")) {
-        Add(Take(std::move(item), "expected a comma or ']'"), {}, depth + 1);
+        Add(Take(item, "expected a comma or ']'"), {}, depth + 1);
       }
     }
     const size_t count = open_->size() - before;
@@ -124,8 +124,9 @@ class JsonParser {
   }
 
   template <typename Value>
-  Value Take(simdjson::simdjson_result<Value>&& result, std::string_view cause) {
+  Value Take(simdjson::simdjson_result<Value> result, std::string_view cause) {
     Value value;
+    // NOLINTNEXTLINE(performance-move-const-arg): get is declared only for rvalues.
     if (!std::move(result).get(value)) return value;
     const size_t at = Position();
     const bool grouped = at > 0 && text_[at - 1] == ',' && ParseInteger(text_.substr(at, 3));

@@ -35,7 +35,13 @@ constexpr std::string_view kLowerWords =
 
 bool IsAmong(std::string_view word, std::string_view list) {
   const std::string lower = Lower(word);
-  return std::ranges::count(Words(list), std::string_view(lower)) > 0;
+  if (lower.empty() || lower.find(' ') != lower.npos) return false;
+  // Readers ask for every result, so the list is searched in place and not split.
+  for (size_t at = list.find(lower); at != list.npos; at = list.find(lower, at + 1)) {
+    const size_t end = at + lower.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
 
 bool IsNounAmong(std::string_view word, std::string_view list) {
