@@ -12,11 +12,14 @@
 #include "gate/metric_check.h"
 #include "gate/missing.h"
 #include "gate/overall.h"
+#include "gate/own_runs.h"
 #include "gate/uncompared.h"
 #include "gate/unused_policy.h"
 
 namespace perfstream {
 namespace {
+
+constexpr size_t kFewMetrics = 4;
 
 void ForgetVerdicts(std::vector<Result>& results) {
   std::erase_if(results, [](const Result& result) {
@@ -98,6 +101,15 @@ class RunCheck {
     return {};
   }
 
+  // Looking for a run's own values costs a pass over all its metrics, so where those are many, the
+  // ids rule it out first, and once.
+  bool MayHoldOwnRuns(const Baseline& baseline, const Result& result) {
+    if (!baseline.result || result.metrics.size() <= kFewMetrics) return true;
+    const auto [entry, added] = share_ids_.try_emplace({baseline.result, &result});
+    if (added) entry->second = ShareRunIds(*baseline.result, result);
+    return entry->second;
+  }
+
   void AddChecks(const Result& result) {
     const Policy& policy = options_.policy;
     for (const Metric& metric : result.metrics) {
@@ -105,10 +117,11 @@ class RunCheck {
       const Limits limits =
           policy.LimitsFor(result.test, metric.name, result.labels, result.former_test);
       Baseline baseline = BaselineOf(result, metric);
+      const bool as_it_is = versions_ || !MayHoldOwnRuns(baseline, result);
       // The history is of the first statistic alone.
       const Baseline bare{baseline.result, baseline.metric};
       checks_.emplace_back(result, metric, metric.name, limits, options_)
-          .Prepare(std::move(baseline), versions_, checked_.doubts);
+          .Prepare(std::move(baseline), as_it_is, checked_.doubts);
       if (!checks_.back().gated()) continue;
       for (const Statistic& statistic : limits.further_statistics) {
         const std::string name = metric.name + ":" + statistic.Name();
@@ -118,7 +131,7 @@ class RunCheck {
                 policy.LimitsOfFurther(
                     statistic, {result.test, name, result.labels, result.former_test}, metric.name),
                 options_)
-            .Prepare(bare, versions_, checked_.doubts);
+            .Prepare(bare, as_it_is, checked_.doubts);
       }
     }
   }
@@ -208,6 +221,7 @@ class RunCheck {
   FormerTests formers_;
   std::unordered_set<std::string> still_given_;  // former ids that are also some test's id today
   bool split_ = false;
+  std::map<std::pair<const Result*, const Result*>, bool> share_ids_;
   std::deque<MetricCheck> checks_;
   std::vector<MetricCheck*> weighed_;  // in the order of Checked::weighed
 };

@@ -24,6 +24,14 @@ std::pair<std::string, double> Fingerprint(const Result& part, const Metric& met
 
 }  // namespace
 
+bool ShareRunIds(const Result& first, const Result& second) {
+  std::set<std::string> ids;
+  ForEachPart(first, [&](const Result& part) { ids.insert(part.run); });
+  bool shared = false;
+  ForEachPart(second, [&](const Result& part) { shared = shared || ids.contains(part.run); });
+  return shared;
+}
+
 Runs OtherRuns(const Baseline& baseline, const Result& result, const Runs& runs,
                Statistic statistic, Doubts& doubts) {
   Runs all = RunsOf(*baseline.result, *baseline.metric, statistic);

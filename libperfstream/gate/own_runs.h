@@ -6,6 +6,9 @@
 
 namespace perfstream {
 
+// Whether any run id occurs in both.
+bool ShareRunIds(const Result& first, const Result& second);
+
 // The baseline's runs without those that `result` holds too. If that leaves none, it gives them all
 // and warns. `runs` are those of the result's own metric.
 Runs OtherRuns(const Baseline& baseline, const Result& result, const Runs& runs,
