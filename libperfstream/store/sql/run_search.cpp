@@ -65,7 +65,7 @@ using ByRepository = std::map<std::string, std::map<std::string, std::vector<int
 
 // The numbers of each key and repository, in order. Those without a repository join every other
 // group of their key, so that results from before the label was given stay part of the history.
-std::vector<std::vector<int64_t>> GroupsOf(ByRepository all) {
+std::vector<std::vector<int64_t>> GroupsOf(ByRepository&& all) {
   std::vector<std::vector<int64_t>> groups;
   for (auto& [key, repositories] : all) {
     std::vector<int64_t> unlabelled;
