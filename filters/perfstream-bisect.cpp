@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   command.Option("runs", "N", plan.runs, "the most runs of a commit in one step (default 30)");
   command.Option("timeout", "SECONDS", plan.timeout, "skip a commit whose run takes longer");
   command.Option("policy", "FILE", options.policy, "take limits and statistics from this policy");
+  command.Flag("no-explain", options.no_explanation, "do not profile the commit that is found");
 
   return command.Run([&] {
     const std::vector<std::string>& arguments = command.arguments();

@@ -5,6 +5,7 @@
 #include "baseline/stored/current_push.h"
 #include "cli/command.h"
 #include "cli_store/selecting_options.h"
+#include "process/history.h"
 #include "store/open/open.h"
 
 using namespace perfstream;
@@ -57,7 +58,7 @@ int WriteHistory(const std::string& db, const HistoryQuery& query, Doubts& doubt
     store->Read(WithFormerIds(*store, query), write);
   }
   if (!scoped) out.SetScope({.selections = {selection}});
-  if (out.outcome().tests == 0) throw Error("{}: no stored result matches", StoreName(db));
+  if (out.outcome().tests == 0) throw Error("{}: {}", StoreName(db), kNoStoredResult);
   return kExitFine;
 }
 
@@ -72,12 +73,14 @@ int main(int argc, char** argv) {
                   argc, argv);
   std::optional<int64_t> last;
   bool all_pushes = false;
+  bool no_profiles = false;
   std::optional<std::string> candidate_file;
   Policy policy;
   std::optional<Against> against;
   SelectingOptions selecting(command);
   command.Option("last", "N", last, "only the N latest commits of each machine");
   command.Flag("all-pushes", all_pushes, "with --label pr=N: not only the newest push");
+  command.Flag("no-profiles", no_profiles, "leave the results' profiles out");
   command.Option("baseline-for", "FILE", candidate_file, "what to compare this stream with");
   command.Option("policy", "FILE", policy, "follow this policy's machines and repositories");
   command.Choice("against", "base|latest", against,
@@ -98,6 +101,7 @@ int main(int argc, char** argv) {
     HistoryQuery query = selecting.Query();
     query.machine = policy.machine;
     query.repository = policy.repository;
+    query.with_profiles = !no_profiles;
     query.last = last.value_or(0);
     if (query.pull_requests == kOnly && !all_pushes) query.pull_requests = kNewestPush;
     if (query.pull_requests == kAlso && last) query.pull_requests = kNone;

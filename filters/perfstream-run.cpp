@@ -33,6 +33,8 @@ int main(int argc, char** argv) {
   command.Option("timeout", "SECONDS", options.timeout, "fail a longer run (default 600)");
   command.Flag("until-decided", how.until_decided, "run each test until its verdict is clear");
   command.Option("budget", "SECONDS", how.budget, "start no more runs after this time");
+  command.Flag("profile", options.profile, "take profiles in extra runs, for perfstream-explain");
+  command.Flag("profile-slower", options.profile_slower, "do so only for tests that look slower");
   command.Option("policy", "FILE", policy, "the limits by which to decide");
   command.AddStatusOptions();
 
@@ -41,8 +43,7 @@ int main(int argc, char** argv) {
     if (!command.arguments().empty()) options.suite = command.arguments()[0];
     return MakePlan(options, command.doubts());
   };
-  // A list is text, so this has to be known before a stream is begun.
-  if (std::count(argv, argv + argc, std::string_view("--list")) > 0) {
+  if (command.HasOption("list")) {
     return command.Run([&] {
       const Plan listed = plan();
       for (const Case& one : listed.cases) StandardOutput().Write(Printable(one.id) + "\n");
@@ -51,11 +52,17 @@ int main(int argc, char** argv) {
   }
   return command.RunProducer(
       [&](ResultWriter& out) {
-        if (policy && !how.until_decided) throw Error("--policy is for --until-decided");
         if (policy) how.policy = *policy;
         how.most_runs = options.runs;
         ProgressLine progress;
-        RunPlan(plan(), how, out, progress, command.doubts());
+        const Plan planned = plan();
+        const auto needs_verdict = [](const Case& one) {
+          return one.test->profile == Profiling::kIfSlower;
+        };
+        if (policy && !how.until_decided && std::ranges::none_of(planned.cases, needs_verdict)) {
+          throw Error("--policy is for --until-decided and --profile-slower");
+        }
+        RunPlan(planned, how, out, progress, command.doubts());
         Outcome outcome = out.outcome();
         outcome.warned |= std::ranges::any_of(command.doubts().all(), &Doubt::is_warning);
         return command.StatusOf(outcome);

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
                   argc, argv);
   ScenarioOptions options;
   command.Option("keep", "DIR", options.keep, "keep the trace and the logs in this new directory");
+  command.Flag("profile", options.profile, "run once more, to profile the servers and clients");
 
   return command.RunProducer([&](ResultWriter& out) {
     if (command.arguments().size() != 1) throw Error("expected one SCENARIO, a TOML file");

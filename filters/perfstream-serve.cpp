@@ -22,6 +22,8 @@ int main(int argc, char** argv) {
 
   command.Option("policy", "FILE", options.policy,
                  "follow this policy's match labels and renamed tests");
+  command.Option("checkout", "DIR", options.checkout,
+                 "the project's git repository, to blame changed lines");
 
   return command.Run([&] {
     web::Serve(options, [&](const std::string& url) {

@@ -6,10 +6,12 @@ set(PERFSTREAM_FOLDERS
     model
     policy ci
     formats/common formats/log formats/plain formats/tools formats/detect
+    profile sampler
     store/common store/sql store/sqlite store/postgres store/remote store/open
     gate
     history
     baseline/stream baseline/stored
+    explain
     render
     report v1 trace harness scenario web forge api
     cli cli_store

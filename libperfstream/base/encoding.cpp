@@ -1,5 +1,6 @@
 #include "base/encoding.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <uchardet.h>
 
@@ -58,6 +59,30 @@ std::optional<std::string> DecodeBase64(std::string_view text) {
   std::string bytes;
   if (!absl::Base64Unescape(ReplaceAll(text, "=", ""), &bytes)) return std::nullopt;
   return bytes;
+}
+
+std::string PercentEncode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool plain = absl::ascii_isalnum(c) || std::string_view("-._~").find(c) != text.npos;
+    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
+  }
+  return encoded;
+}
+
+std::string PercentDecode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    const bool escape = text.size() >= 3 && text[0] == '%' && absl::ascii_isxdigit(text[1]) &&
+                        absl::ascii_isxdigit(text[2]);
+    decoded += escape ? absl::HexStringToBytes({text.data() + 1, 2})[0] : text[0];
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return decoded;
+}
+
+std::string EncodeBase64(std::string_view bytes) {
+  return absl::Base64Escape({bytes.data(), bytes.size()});
 }
 
 }  // namespace perfstream

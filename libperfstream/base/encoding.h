@@ -37,5 +37,10 @@ class Decoder {
 // Ignores white space and padding, of which CTest writes too much. Nothing if the text is not
 // base64.
 std::optional<std::string> DecodeBase64(std::string_view text);
+std::string EncodeBase64(std::string_view bytes);
+
+// For a query's value or a segment of a path. Decoding leaves a % that starts no escape as it is.
+std::string PercentEncode(std::string_view text);
+std::string PercentDecode(std::string_view text);
 
 }  // namespace perfstream

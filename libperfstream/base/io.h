@@ -71,6 +71,7 @@ class Output {
   bool IsTerminal() const;
   // Declares that all it gets is text, which a CI log may show.
   void EscapeWorkflowCommands() { escaper_.emplace(); }
+  void KeepBytes() { escaper_.reset(); }  // Takes that back.
 
  private:
   Output(int descriptor, std::string name);

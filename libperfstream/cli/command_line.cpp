@@ -101,6 +101,13 @@ std::string CommandLine::Help() const {
                             ReplaceAll(Trim(about_.example), "\n", "\n    "), about_.name);
 }
 
+bool CommandLine::HasOption(std::string_view name) const {
+  const std::string word = fmt::format("--{}", name);
+  return std::any_of(words_.begin(), std::ranges::find(words_, "--"), [&](const std::string& one) {
+    return one == word || one.starts_with(word + "=");
+  });
+}
+
 bool CommandLine::HasWord(std::string_view word) const {
   return std::ranges::find(words_, word) < std::ranges::find(words_, "--");
 }

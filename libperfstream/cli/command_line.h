@@ -43,10 +43,11 @@ class CommandLine {
   }
 
   std::vector<std::string>& arguments() { return arguments_; }  // once they are parsed
+  // Whether it is given. It needs no parsing, so it can be asked before a stream is begun.
+  bool HasOption(std::string_view name) const;
 
  protected:
-  // Whether `word` stands among the options. It needs no parsing, so it cannot fail.
-  bool HasWord(std::string_view word) const;
+  bool HasWord(std::string_view word) const;  // among the options
   // False if neither is asked for.
   bool PrintHelpOrVersion() const;
   void Parse();

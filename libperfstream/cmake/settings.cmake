@@ -34,6 +34,14 @@ add_link_options(LINKER:--gc-sections)
 # First, or the linker takes std::string's members from any of our objects, with all that it needs.
 add_link_options($<$<LINK_LANGUAGE:CXX>:-lstdc++>)
 
+# Each folder is compiled as one unit. Most of a source's cost is the standard library's templates,
+# so this makes a clean build and clang-tidy several times quicker. It follows that the private
+# names of one folder must differ.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# In such a unit GCC takes each source for a header, whose private types would be a mistake.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

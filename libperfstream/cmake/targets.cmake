@@ -58,6 +58,20 @@ function(perfstream_link_archives target)
   endforeach()
 endfunction()
 
+# Compiles NAME.proto of the current folder into a library, which alone sees NAME.pb.h.
+function(perfstream_protobuf target name)
+  find_program(PROTOC protoc REQUIRED)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated})
+  add_custom_command(
+    OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
+    COMMAND ${PROTOC} --cpp_out=${generated} -I${CMAKE_CURRENT_SOURCE_DIR} ${name}.proto
+    DEPENDS ${name}.proto)
+  set_source_files_properties(${generated}/${name}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+  target_sources(${target} PRIVATE ${generated}/${name}.pb.cc)
+  target_include_directories(${target} SYSTEM PRIVATE ${generated})
+endfunction()
+
 # perfstream_executable(NAME SOURCE...)
 #
 # Links the folders whose headers the sources include. If one is absent, so is the target.
@@ -100,6 +114,16 @@ function(perfstream_program source)
     install(FILES ${PROJECT_SOURCE_DIR}/libperfstream/cli/completion.sh RENAME ${name}
             DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT ${component})
   endif()
+endfunction()
+
+# A program in libexec that is static, so that it runs in any container.
+function(perfstream_static_helper name)
+  add_executable(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all -static -s)
+  set_target_properties(${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/perfstream)
+  install(TARGETS ${name} DESTINATION libexec/perfstream COMPONENT core)
 endfunction()
 
 # Makes a file or folder appear in DataDirectory(), in the build tree and when installed.

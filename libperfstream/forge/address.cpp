@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/io.h"
 #include "base/text.h"
@@ -38,7 +39,7 @@ Forge ForgeOfToken() {
 bool IsRepo(Forge forge, const std::string& repo) {
   const std::vector<std::string_view> parts = Split(repo, '/');
   const bool sound = std::none_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return part.empty() || part == "." || part == ".." || http::UrlEncode(part) != part;
+    return part.empty() || part == "." || part == ".." || PercentEncode(part) != part;
   });
   if (forge == Forge::kGitHub) return sound && parts.size() == 2;
   return sound && (parts.size() >= 2 || IsDigits(repo));

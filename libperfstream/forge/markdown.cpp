@@ -4,15 +4,17 @@
 #include <map>
 #include <set>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "http/client.h"
 #include "model/order.h"
+#include "model/selection.h"
 #include "model/verdict_text.h"
 #include "render/escape.h"
 #include "render/headline.h"
 #include "render/layouts.h"
 #include "render/remarks.h"
+#include "render/why.h"
 
 namespace perfstream {
 namespace {
@@ -23,6 +25,7 @@ constexpr size_t kMaxCellBytes = 400;
 constexpr size_t kMaxRemedyBytes = 3000;
 constexpr size_t kMaxDoubtBytes = 8000;  // of the warnings, and again of the notes
 constexpr size_t kMaxReasons = 20;
+constexpr size_t kMaxExplanations = 5;  // for each bot
 constexpr size_t kMaxAbsentBots = 40;
 // This many bots keep a row, and with it their heading, however many failures the first one has.
 constexpr size_t kBotsAlwaysShown = 40;
@@ -169,6 +172,17 @@ std::string Reasons(const Bot& bot, size_t begin, size_t end) {
   return list.empty() ? "" : list + "\n";
 }
 
+std::string Explanations(const Bot& bot, size_t shown) {
+  std::string text;
+  std::set<const Result*> seen;
+  for (size_t i = 0; i < shown && seen.size() < kMaxExplanations; ++i) {
+    const Result& result = *bot.rows[i].result;
+    if (!LooksSlower(result) || !result.explanation || !seen.insert(&result).second) continue;
+    text += fmt::format("**Why {} is slower**\n\n{}", Name(result.test), WhyMarkdown(result));
+  }
+  return text;
+}
+
 std::string Remedies(const Bot& bot, size_t shown) {
   std::string lines;
   for (size_t i = 0; i < shown; ++i) {
@@ -190,8 +204,8 @@ std::string Section(const Bot& bot, size_t shown) {
   const size_t notable =
       std::partition_point(bot.rows.begin(), bot.rows.end(), IsNotable) - bot.rows.begin();
   const size_t open = std::min(notable, shown);
-  std::string text = bot.heading + RowTable(bot, 0, open) + Folded("Why", Reasons(bot, 0, open)) +
-                     Remedies(bot, open);
+  std::string text = bot.heading + RowTable(bot, 0, open) + Explanations(bot, open) +
+                     Folded("Why", Reasons(bot, 0, open)) + Remedies(bot, open);
   if (shown == open) return text;
   const std::string rest = Count(bot.rows.size() - notable, notable ? "other result" : "result");
   return text + Folded(rest, RowTable(bot, open, shown) + Reasons(bot, open, shown));
@@ -256,7 +270,7 @@ std::string Absent(const std::vector<std::string>& bots) {
 std::string CommentMarker(const std::string& key) {
   if (key.size() > kMaxKeyBytes) throw Error("--key is longer than {} bytes", kMaxKeyBytes);
   // Two hyphens would end the HTML comment.
-  const std::string encoded = ReplaceAll(http::UrlEncode(key), "-", "%2D");
+  const std::string encoded = ReplaceAll(PercentEncode(key), "-", "%2D");
   return fmt::format("<!-- perfstream{}{} -->", key.empty() ? "" : " ", encoded);
 }
 

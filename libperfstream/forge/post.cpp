@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/encoding.h"
 #include "base/io.h"
 #include "base/text.h"
 #include "forge/api.h"
@@ -85,7 +86,7 @@ std::vector<Comment> OwnComments(ForgeApi& api, const PullRequestAddress& addres
 
 http::Response Edit(ForgeApi& api, const PullRequestAddress& address, const std::string& id,
                     const std::string& json) {
-  const std::string tail = "/" + http::UrlEncode(id);
+  const std::string tail = "/" + PercentEncode(id);
   if (address.forge == Forge::kGitLab) return api.Call("PUT", CommentsUrl(address) + tail, json);
   return api.Call("PATCH", address.api_url + "/repos/" + address.repo + "/issues/comments" + tail,
                   json);
@@ -107,7 +108,7 @@ http::Response EditOrCreate(ForgeApi& api, const PullRequestAddress& address,
 std::string CommentsUrl(const PullRequestAddress& address) {
   if (address.forge == Forge::kGitLab) {
     return fmt::format("{}/projects/{}/merge_requests/{}/notes", address.api_url,
-                       http::UrlEncode(address.repo), address.pr);
+                       PercentEncode(address.repo), address.pr);
   }
   return fmt::format("{}/repos/{}/issues/{}/comments", address.api_url, address.repo, address.pr);
 }

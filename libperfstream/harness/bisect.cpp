@@ -12,7 +12,9 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "baseline/stream/compare.h"
+#include "explain/explainer.h"
 #include "harness/round_runner.h"
+#include "model/explanation_text.h"
 #include "model/units.h"
 #include "model/verdict_text.h"
 #include "process/git.h"
@@ -120,7 +122,7 @@ class Bisector {
       progress_.Log(fmt::format("the ends differ in {} by {}", subject,
                                 FormatChange(100 * whole_.evidence.change)));
       Bisection result = Search(line);
-      result.report += "Between the ends, " + ends;
+      result.report += "Between the ends, " + ends + why_;
       return result;
     } catch (const Unusable& unusable) {
       progress_.Log(Short(unusable.commit) + " failed", unusable.failure.output());
@@ -315,12 +317,37 @@ class Bisector {
     return std::nullopt;
   }
 
+  std::string Why(const std::string& older, const std::string& newer) {
+    std::vector<Case> cases = plan_.cases;
+    auto test = std::make_shared<Test>(*cases[0].test);
+    test->profile = Profiling::kAlways;
+    cases[0].test = test;
+    const std::unique_ptr<PreparedVersion> first = Start(older);
+    const std::unique_ptr<PreparedVersion> second = Start(newer);
+    std::map<Role, Result> profiled;
+    RoundRunner runner({first.get(), second.get()}, cases,
+                       {.allow_steady = false,
+                        .take_result =
+                            [&](const Result& result, const PreparedVersion&) {
+                              if (result.origin.empty()) profiled[result.role] = result;
+                            },
+                        .before_run = [](size_t, const PreparedVersion&) {}});
+    progress_.Log("profiling " + Short(newer));
+    runner.RunRound(0);
+    for (int round = 0; round < kProfileRounds; ++round) runner.RunProfileRound(0);
+    for (const Doubt& doubt : runner.Finish().doubts.all()) doubts_.Add(doubt);
+    return ExplanationText(Explainer(repository_.directory())
+                               .Explain(profiled[Role::kBaseline], profiled[Role::kCandidate],
+                                        whole_.evidence.change > 0));
+  }
+
   Bisection Report(const Commits& range, const Difference& step) {
     std::string report;
     if (range.size() == 2) {
       if (std::optional<Bisection> inner = SearchBranch(range[0], range[1])) return *inner;
       report =
           fmt::format("The cause is {}\nAt that commit: {}\n", Title(range[1]), Describe(step));
+      if (!options_.no_explanation) why_ = Why(range[0], range[1]);
     } else {
       report = "The cause is one of these, since all but the last cannot be built or measured:\n";
       for (size_t i = 1; i < range.size(); ++i) report += "  " + Title(range[i]) + "\n";
@@ -355,6 +382,7 @@ class Bisector {
   int most_runs_;
   bool allow_steady_;  // Steady runs have no wall time.
   Difference whole_;
+  std::string why_;
   std::set<std::string> skipped_;
 };
 

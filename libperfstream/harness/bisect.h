@@ -20,6 +20,7 @@ struct BisectOptions {
   std::string test;  // a glob; empty for any
   std::string metric;
   Policy policy;
+  bool no_explanation = false;
 };
 
 struct Bisection {

@@ -12,33 +12,20 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
-#include "base/lines.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "model/units.h"
+#include "profile/profile_file.h"
 
 namespace perfstream {
 namespace {
 
-constexpr double kValgrindSlowdown = 50;
+constexpr double kSecondsToSample = 0.35;
+constexpr double kMostRepeats = 5;
 
 void MakeEmpty(const std::string& directory) {
   if (IsEmptyDirectory(directory)) return;
   if (!RemoveTree(directory)) throw Failure("cannot remove what the last run left in " + directory);
   MakeDirectories(directory);
-}
-
-double TotalOfProfiles(const std::string& directory) {
-  double total = 0;
-  for (const std::string& name : ListDirectory(directory)) {
-    Input input = Input::Open(directory + "/" + name);
-    LineReader lines(input);
-    for (std::string_view line; lines.Next(line);) {
-      if (Consume(line, "totals:")) total += ParseNumber(line).value_or(0);
-    }
-  }
-  if (total <= 0) throw Failure("valgrind counted no instructions");
-  return total;
 }
 
 subunit::Timestamp Stamp(double time) {
@@ -54,7 +41,8 @@ CaseRunner::CaseRunner(PreparedVersion& version, const Case& subject, Role role,
       test_(*subject.test),
       role_(role),
       reported_(subject, marker),
-      run_prefix_(RandomId()) {}
+      run_prefix_(RandomId()),
+      doubts_(marker.doubts) {}
 
 void CaseRunner::Prepare(bool watch) {
   if (std::exchange(prepared_, true)) return;
@@ -103,8 +91,12 @@ void CaseRunner::Prepare(bool watch) {
 std::string CaseRunner::OutputFile() const {
   if (test_.output == "stdout") return spec_.output;
   if (test_.output == "stderr") return spec_.errors;
-  const std::string file = Expand(test_.output, spec_.variables);
-  return file.starts_with('/') ? file : spec_.directory + "/" + file;
+  return InStartDirectory(test_.output);
+}
+
+std::string CaseRunner::InStartDirectory(const std::string& file) const {
+  const std::string path = Expand(file, spec_.variables);
+  return path.starts_with('/') ? path : spec_.directory + "/" + path;
 }
 
 void CaseRunner::SetUp() {
@@ -123,23 +115,79 @@ void CaseRunner::SetUp() {
 
 // A run of its own, since valgrind spoils every other measure.
 double CaseRunner::CountInstructions() {
-  const std::string profiles = version_.scratch() + "/profiles";
-  MakeEmpty(profiles);
   SetUp();
-  ProcessSpec spec = spec_;
-  spec.what = "the command, under valgrind,";
-  spec.seconds *= kValgrindSlowdown;
-  // A forked child would count its parent's instructions again, were they not written out first.
-  spec.invocation = {{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no",
-                      "--trace-children=yes", "--dump-before=_Fork", "--dump-before=fork",
-                      "--dump-before=vfork", "--dump-before=__spawnix",
-                      "--callgrind-out-file=" + ReplaceAll(profiles, "%", "%%") + "/%p"}};
-  const Invocation& command = spec_.invocation;
-  for (const std::string& word : command.words.empty() ? command.Arguments({}) : command.words) {
-    spec.invocation.words.push_back(word);
+  const double count = version_.profiler().RunUnderCallgrind(spec_);
+  if (!std::exchange(profile_complete_, true)) {
+    ForProfile([&] { KeepProfile(version_.profiler().LastCallgrindProfile()); });
   }
-  version_.stopwatch().Time(spec);
-  return TotalOfProfiles(profiles);
+  return count;
+}
+
+// A profile that fails must not fail its test.
+void CaseRunner::ForProfile(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    profile_.reset();
+    profile_complete_ = true;
+    doubts_.Note(fmt::format("{} has no profile: {}", Quote(case_.id), error.what()));
+  }
+}
+
+void CaseRunner::KeepProfile(const Profile& profile) {
+  if (!profile_) profile_.emplace(profile.unit);
+  if (profile_->unit() != profile.unit) throw Error("its runs' profiles differ in their unit");
+  profile_->AddRuns(profile);
+}
+
+void CaseRunner::AddToProfile() {
+  if (prepared_ && !ended_ && !profile_complete_) ForProfile([&] { ProfileOnce(); });
+}
+
+void CaseRunner::ProfileOnce() {
+  Profiler& profiler = version_.profiler();
+  ProcessSpec spec = spec_;
+  if (!test_.profile_command.empty()) spec.invocation = test_.profile_command;
+  // Asked first, since running the recorder ends what `setup` has started.
+  const std::string refusal = test_.profile_file.empty() ? profiler.Refusal() : "";
+  SetUp();
+  if (!test_.profile_file.empty()) {
+    const std::string file = InStartDirectory(test_.profile_file);
+    unlink(file.c_str());
+    version_.stopwatch().Time(spec);
+    KeepProfile(ReadProfile(Input::Open(file)));
+  } else if (refusal.empty()) {
+    Sample(spec);
+  } else {
+    doubts_.Note(fmt::format(
+        "the kernel refuses to sample ({}), so profiles are taken with callgrind, which counts "
+        "instructions and does not see waiting",
+        refusal));
+    profiler.RunUnderCallgrind(spec);
+    KeepProfile(profiler.LastCallgrindProfile());
+    profile_complete_ = true;
+  }
+}
+
+// A short command gives too few samples, so it is repeated, and the mean counts as one run.
+void CaseRunner::Sample(const ProcessSpec& spec) {
+  const Sampling sampling = Sampling::ForCpuSeconds(last_timing_.cpu_seconds);
+  const double repeats =
+      std::clamp(std::floor(kSecondsToSample / last_timing_.seconds), 1.0, kMostRepeats);
+  if (!profile_) profile_.emplace("ns", static_cast<double>(sampling.period) / repeats);
+  const size_t run = profile_->runs();
+  for (int i = 0; i < repeats; ++i) {
+    if (i > 0) SetUp();
+    version_.profiler().Sample(spec, sampling, 1 / repeats, run, *profile_);
+  }
+}
+
+void CaseRunner::AttachProfile(Result& result) {
+  if (!profile_) return;
+  ForProfile([&] {
+    result.profiles.push_back(version_.profiler().Encode(std::move(*profile_).Finish()));
+  });
+  profile_.reset();
 }
 
 Result CaseRunner::NewResult(const std::string& round) {
@@ -158,6 +206,7 @@ Result CaseRunner::NewResult(const std::string& round) {
 }
 
 Result CaseRunner::TimedResult(const Timing& timing, const std::string& round) {
+  last_timing_ = timing;
   Result result = NewResult(round);
   result.envelope = {.started = Stamp(Now() - timing.seconds), .ended = Stamp(Now())};
   result.metrics = {{.name = measured::kTime, .unit = "s", .samples = {timing.seconds}},

@@ -1,6 +1,8 @@
 // Measures one case on one version, run after run.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,11 @@ class CaseRunner {
   void StartPinned(int cpu);
   Result FinishPinned(const std::string& round);
 
+  // One more run, for the profile alone, unless the profile is complete. Its trouble is a note.
+  void AddToProfile();
+  // Hands the profile over, if there is one.
+  void AttachProfile(Result& result);
+
   // Gives up on the case, and returns the result that says why.
   Result End(const Failure& failure, const std::string& round);
 
@@ -36,6 +43,11 @@ class CaseRunner {
  private:
   void SetUp();
   double CountInstructions();
+  void ProfileOnce();
+  void Sample(const ProcessSpec& spec);
+  void KeepProfile(const Profile& profile);
+  void ForProfile(const std::function<void()>& work);
+  std::string InStartDirectory(const std::string& file) const;
   std::string OutputFile() const;
   std::string Adapt();
   Result NewResult(const std::string& round);
@@ -53,6 +65,10 @@ class CaseRunner {
   size_t runs_ = 0;
   bool prepared_ = false;
   bool ended_ = false;
+  Doubts& doubts_;
+  Timing last_timing_;
+  std::optional<ProfileBuilder> profile_;
+  bool profile_complete_ = false;
   Labels labels_;
   double labelled_at_ = 0;
 };

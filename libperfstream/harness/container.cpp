@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "harness/stopwatch.h"
 #include "process/program.h"
+#include "sampler/sampler.h"
 
 namespace perfstream {
 namespace {
@@ -36,6 +37,8 @@ std::string FindEngine(const std::string& chosen) {
 }
 
 }  // namespace
+
+std::string HostRecorder() { return RecorderProgram(ProgramDirectory() + "/.."); }
 
 Container::Container(const std::string& engine) : engine_(FindEngine(engine)) {}
 
@@ -63,6 +66,7 @@ std::vector<std::string> Container::Launcher(const std::string& scratch,
                {"--name=" + name_, "--user=" + user, "--security-opt=label=disable",
                 "--entrypoint=/perfstream-stopwatch", "--log-driver=none",
                 fmt::format("--volume={}:/perfstream-stopwatch:ro", Stopwatch::Program()),
+                fmt::format("--volume={}:{}:ro", HostRecorder(), kRecorderInContainer),
                 fmt::format("--volume={0}:{0}", scratch)});
   for (const std::string& folder : shown)
     words.push_back(fmt::format("--volume={0}:{0}:ro", folder));

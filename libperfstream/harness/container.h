@@ -8,6 +8,10 @@
 
 namespace perfstream {
 
+// The program that samples a command, outside and inside.
+std::string HostRecorder();
+constexpr const char* kRecorderInContainer = "/perfstream-recorder";
+
 class Container {
  public:
   explicit Container(const std::string& engine);  // by default, whichever is installed

@@ -14,13 +14,13 @@ constexpr double kLeastSeconds = 0.01;
 // With fewer, one side's counts are all higher too often by chance.
 constexpr size_t kLeastRunsToCompare = 5;
 // Only the latest runs are looked at, so that each look costs the same.
-constexpr size_t kMostRuns = 64;
+constexpr size_t kMostRunsToConsider = 64;
 
 // Sorted, and without the highest quarter or at least the highest one. A run may meet a cold cache
 // or a stalled disk, and a few such would not move a median of wall times either.
 template <typename T>
 std::vector<T> Usual(const std::vector<Timing>& runs, T Timing::*field) {
-  std::vector<T> values(std::min(runs.size(), kMostRuns));
+  std::vector<T> values(std::min(runs.size(), kMostRunsToConsider));
   std::transform(runs.end() - values.size(), runs.end(), values.begin(),
                  [&](const Timing& run) { return run.*field; });
   std::ranges::sort(values);

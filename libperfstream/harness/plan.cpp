@@ -99,6 +99,8 @@ void Override(const PlanOptions& options, Test& test) {
   test.timeout = options.timeout.value_or(test.timeout);
   test.instructions = test.instructions || options.instructions;
   test.steady = test.steady || options.steady;
+  if (options.profile) test.profile = Profiling::kAlways;
+  if (options.profile_slower) test.profile = Profiling::kIfSlower;
   if (options.pin) test.cpus = ParseCpus(*options.pin);
   if (options.setup) test.setup = Invocation::OfScript(*options.setup);
   if (options.adapter) test.adapter = Invocation::OfScript(*options.adapter);

@@ -33,6 +33,8 @@ struct PlanOptions {
   bool instructions = false;
   bool steady = false;
   bool rebuild = false;
+  bool profile = false;
+  bool profile_slower = false;
 };
 
 // A test with one value for each of its parameters.

@@ -8,6 +8,7 @@
 #include "base/doubt.h"
 #include "base/progress.h"
 #include "harness/container.h"
+#include "harness/profiler.h"
 #include "harness/stopwatch.h"
 #include "harness/suite.h"
 #include "process/scratch.h"
@@ -32,6 +33,7 @@ class PreparedVersion {
   ProcessSpec BaseSpec() const;
   // Runs commands where the version is, which may be a container.
   Stopwatch& stopwatch() { return *stopwatch_; }
+  Profiler& profiler() { return profiler_; }
   // For untimed work that needs the host's programs. Its daemons last as long as the version.
   void RunOnHost(ProcessSpec spec);
 
@@ -52,6 +54,7 @@ class PreparedVersion {
   std::unique_ptr<Stopwatch> host_stopwatch_;
   std::unique_ptr<Container> container_;
   std::unique_ptr<Stopwatch> stopwatch_;
+  Profiler profiler_{*this};
 };
 
 // Sets each in turn, so that a value may use those before it.

@@ -39,6 +39,7 @@ RoundRunner::RoundRunner(const std::vector<PreparedVersion*>& versions,
                                  marker_);
     }
     state.results.resize(versions.size());
+    state.last.resize(versions.size());
   }
 }
 
@@ -93,13 +94,31 @@ void RoundRunner::RunInTurns(size_t case_index, const std::string& round) {
       options_.before_run(case_index, *versions_[version]);
       state.runners[version].Prepare(false);
       for (Result& result : state.runners[version].Run(round)) {
-        options_.take_result(result, *versions_[version]);
+        HandOver(case_index, version, result);
         if (options_.keep_results && result.status == Status::kSuccess) {
           state.results[version].push_back(std::move(result));
         }
       }
     });
   }
+}
+
+void RoundRunner::HandOver(size_t case_index, size_t version, Result result) {
+  CaseState& state = states_[case_index];
+  const Test& test = *cases_[case_index].test;
+  std::optional<Result> ready = std::move(result);
+  if (ready->origin.empty() && test.instructions) {
+    state.runners[version].AttachProfile(*ready);
+  } else if (ready->origin.empty() && test.profile != Profiling::kNever) {
+    ready.swap(state.last[version]);
+  }
+  if (ready) options_.take_result(*ready, *versions_[version]);
+}
+
+void RoundRunner::RunProfileRound(size_t case_index) {
+  CaseState& state = states_[case_index];
+  std::rotate(state.order.begin(), state.order.begin() + 1, state.order.end());
+  for (const size_t version : state.order) state.runners[version].AddToProfile();
 }
 
 bool RoundRunner::MayUseCpuTime(const Case& subject) {
@@ -194,14 +213,18 @@ const MarkerAdditions& RoundRunner::Finish() {
   std::vector<std::string> at_once;
   std::vector<std::string> in_turns;
   for (size_t i = 0; i < states_.size(); ++i) {
-    const CaseState& state = states_[i];
+    CaseState& state = states_[i];
     if (state.by_cpu_time)
       (RunsAtOnce(*cases_[i].test) ? at_once : in_turns).push_back(cases_[i].id);
     for (size_t version = 0; version < versions_.size(); ++version) {
       state.runners[version].reported().WarnOfGaps(versions_[version]->config().name);
-      if (!state.by_cpu_time) continue;
-      for (const Result& result : state.results[version])
-        options_.take_result(result, *versions_[version]);
+      if (state.by_cpu_time) {
+        for (const Result& result : state.results[version]) HandOver(i, version, result);
+      }
+      if (std::optional<Result> last = std::exchange(state.last[version], {})) {
+        state.runners[version].AttachProfile(*last);
+        options_.take_result(*last, *versions_[version]);
+      }
     }
   }
   NoteCpuTime(at_once, "at once", marker_.doubts);

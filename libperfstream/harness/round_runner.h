@@ -21,6 +21,9 @@
 
 namespace perfstream {
 
+// Fewer would not tell a small cause from noise.
+constexpr int kProfileRounds = 8;
+
 struct RoundOptions {
   bool keep_results = false;  // for Merged
   bool allow_steady = true;
@@ -42,6 +45,10 @@ class RoundRunner {
   // One more run of a case on each version that has not failed it.
   void RunRound(size_t case_index);
 
+  // One more run of a case on each version, for its profile. Profiles go with the last timed
+  // result, which is therefore held until Finish.
+  void RunProfileRound(size_t case_index);
+
   bool CanRun(size_t case_index) const;
   // Those whose results count. It goes back to 1 when a case starts again by wall time.
   int rounds(size_t case_index) const { return states_[case_index].rounds; }
@@ -57,12 +64,14 @@ class RoundRunner {
   struct CaseState {
     std::vector<CaseRunner> runners;           // by version
     std::vector<std::vector<Result>> results;  // by version
+    std::vector<std::optional<Result>> last;   // by version
     std::vector<size_t> order;
     int rounds = 0;
     bool by_cpu_time = false;
   };
 
   std::string BeginRound(CaseState& state);
+  void HandOver(size_t case_index, size_t version, Result result);
   bool MayUseCpuTime(const Case& subject);
   void RunInTurns(size_t case_index, const std::string& round);
   bool RunPinned(size_t case_index, const std::string& round);

@@ -12,6 +12,7 @@
 #include "baseline/stream/compare.h"
 #include "ci/host_labels.h"
 #include "harness/round_runner.h"
+#include "model/selection.h"
 
 namespace perfstream {
 namespace {
@@ -38,6 +39,11 @@ std::vector<PreparedVersion*> Pointers(std::deque<PreparedVersion>& versions) {
   return pointers;
 }
 
+bool ProfilesSlower(const Plan& plan) {
+  return std::ranges::any_of(
+      plan.cases, [](const Case& one) { return one.test->profile == Profiling::kIfSlower; });
+}
+
 class PlanRunner {
  public:
   PlanRunner(const Plan& plan, const RunOptions& options, std::deque<PreparedVersion>& versions,
@@ -48,7 +54,7 @@ class PlanRunner {
         out_(out),
         progress_(progress),
         runner_(Pointers(versions), plan.cases,
-                {.keep_results = options.until_decided,
+                {.keep_results = options.until_decided || ProfilesSlower(plan),
                  .take_result = [this](const Result& result,
                                        const PreparedVersion& version) { Take(result, version); },
                  .before_run =
@@ -82,6 +88,7 @@ class PlanRunner {
                                 options_.until_decided ? "undecided" : "unfinished"));
     }
     progress_.Log(fmt::format("{} in {}", Count(runs_, "run"), Duration(MonotonicNow() - start)));
+    TakeProfiles();
   }
 
   // Writes what was held back, after an interrupt too.
@@ -157,6 +164,30 @@ class PlanRunner {
     }
   }
 
+  // After all the timed runs, which sampling might disturb.
+  void TakeProfiles() {
+    std::set<std::string> slower;
+    if (ProfilesSlower(plan_) && versions_.size() > 1) {
+      for (const Result& result :
+           CheckAgainst(runner_.Merged(), {}, {.policy = options_.policy}).results) {
+        if (LooksSlower(result)) slower.insert(CaseIdOf(result));
+      }
+    }
+    for (int round = 1; round <= kProfileRounds; ++round) {
+      for (size_t i = 0; i < plan_.cases.size(); ++i) {
+        const Case& subject = plan_.cases[i];
+        if (subject.test->profile == Profiling::kNever ||
+            (subject.test->profile == Profiling::kIfSlower && !slower.contains(subject.id))) {
+          continue;
+        }
+        if (options_.budget && round > 1 && MonotonicNow() > deadline_) return;
+        if (progress_.Due())
+          progress_.Show(fmt::format("profile {} of {}: {}", round, kProfileRounds, subject.id));
+        runner_.RunProfileRound(i);
+      }
+    }
+  }
+
   // A test that has not run yet is taken to be like the others.
   std::string Estimate() const {
     double known = 0;
@@ -221,6 +252,11 @@ void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Pro
     throw Error("--until-decided needs two versions to compare");
   }
   if (options.budget && !(*options.budget > 0)) throw Error("--budget must be more than 0 seconds");
+  if (ProfilesSlower(plan) && plan.suite.versions.size() < 2) {
+    doubts.Note(
+        "with one version nothing looks slower; profile after the check, with --again CHECKED "
+        "--profile");
+  }
   CatchInterrupts();
   const Labels machine(HostLabels());
   out.SetScope(plan.scope, machine);

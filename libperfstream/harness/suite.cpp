@@ -14,9 +14,9 @@ namespace {
 using Names = std::vector<std::string>;
 
 // At the top of the file, these give defaults.
-const Names kTestKeys = {"parameters", "prepare",      "setup", "adapter", "output",
-                         "start_in",   "cache",        "gate",  "runs",    "warmups",
-                         "timeout",    "instructions", "steady"};
+const Names kTestKeys = {"parameters", "prepare",      "setup",  "adapter", "output",
+                         "start_in",   "cache",        "gate",   "runs",    "warmups",
+                         "timeout",    "instructions", "steady", "profile", "profile_file"};
 const Names kVersionKeys = {"build", "path", "engine", "engine_options"};
 
 Names Plus(Names first, const Names& second) {
@@ -81,6 +81,11 @@ Test ReadTestKeys(const TomlTable& table, Test test) {
   if (test.timeout <= 0) throw table.ErrorAt("timeout", "'timeout' must be more than 0 seconds");
   test.instructions = table.Boolean("instructions").value_or(test.instructions);
   test.steady = table.Boolean("steady").value_or(test.steady);
+  Read(table, "profile_file", test.profile_file);
+  const auto profile = table.Choice<Profiling>("profile", {"never", "slower", "always"});
+  test.profile = profile.value_or(table.Has("profile_file") && test.profile == Profiling::kNever
+                                      ? Profiling::kAlways
+                                      : test.profile);
   return test;
 }
 
@@ -100,10 +105,11 @@ void CheckGate(const TomlTable& table, const Test& test) {
 }
 
 Test ReadTest(const TomlTable& table, const Test& defaults) {
-  table.AllowOnly(Plus({"name", "command", "env"}, kTestKeys));
+  table.AllowOnly(Plus({"name", "command", "profile_command", "env"}, kTestKeys));
   Test test = ReadTestKeys(table, defaults);
   Read(table, "name", test.name);
   Read(table, "command", test.command);
+  Read(table, "profile_command", test.profile_command);
   test.env = ReadEnv(table);
   test.gate_is_inherited = !table.Has("gate");
   if (test.name.empty()) throw table.ErrorAt("name", "a test needs a 'name'");

@@ -39,6 +39,8 @@ struct Parameter {
 
 enum class Cache { kCold, kWarm, kUsers };
 
+enum class Profiling { kNever, kIfSlower, kAlways };
+
 struct Test {
   std::string name;
   std::vector<Parameter> parameters;
@@ -57,7 +59,10 @@ struct Test {
   double timeout = 600;
   bool instructions = false;
   bool steady = false;
-  std::vector<int> cpus;  // that the command is pinned to, if any
+  Profiling profile = Profiling::kNever;
+  std::string profile_file;    // that the command writes, in place of our sampling
+  Invocation profile_command;  // replaces the command in the runs that are profiled
+  std::vector<int> cpus;       // that the command is pinned to, if any
 
   // Of the metrics that the harness measures itself.
   bool Gates(const std::string& metric) const;

@@ -7,6 +7,7 @@
 #include <exception>
 #include <memory>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -181,22 +182,7 @@ Response Send(const Request& request) {
   throw Error("{}: more than {} redirects", DisplayUrl(request.url), kMaxRedirects);
 }
 
-std::string UrlEncode(std::string_view text) {
-  if (text.empty()) return "";  // libcurl would look for a NUL
-  const std::unique_ptr<char, decltype(&curl_free)> encoded(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
-  if (!encoded) throw Error("{} is too long for an address", Quote(text));
-  return encoded.get();
-}
-
-std::string UrlDecode(std::string_view text) {
-  const std::string spaced = ReplaceAll(text, "+", " ");
-  int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> decoded(
-      curl_easy_unescape(nullptr, spaced.c_str(), static_cast<int>(spaced.size()), &size),
-      curl_free);
-  return {decoded.get(), static_cast<size_t>(size)};
-}
+std::string UrlDecode(std::string_view text) { return PercentDecode(ReplaceAll(text, "+", " ")); }
 
 std::string Origin(const std::string& url) {
   const Url parsed = Parse(url);

@@ -42,8 +42,7 @@ struct Response {
 // message holds the token, and nor does the body of a response that is not ok.
 Response Send(const Request& request);
 
-// Percent-encodes all but letters, digits and "-._~", for a query's value or a segment of a path.
-std::string UrlEncode(std::string_view text);
+// Of a query, where + stands for a space.
 // The reverse, with "+" for a blank as in a form. A "%" without two hexadecimal digits stays.
 std::string UrlDecode(std::string_view text);
 

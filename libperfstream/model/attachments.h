@@ -12,6 +12,7 @@ constexpr std::string_view kResultAttachment = "perfstream";
 constexpr std::string_view kResultMimeType = "application/x-protobuf";
 constexpr std::string_view kReasonAttachment = "reason";
 constexpr std::string_view kVerdictAttachment = "perfstream-verdict";
+constexpr std::string_view kExplanationAttachment = "perfstream-why";
 constexpr std::string_view kWarningTag = "perf-warn";
 
 // The status that stock tools see: the measurement's and the verdicts' together.

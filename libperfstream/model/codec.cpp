@@ -143,6 +143,50 @@ Scope Take(const wire::Scope& in) {
   return scope;
 }
 
+void Put(const Explanation& explanation, wire::Explanation& out) {
+  Put(explanation.unit, out.mutable_unit());
+  out.set_baseline(explanation.baseline);
+  out.set_value(explanation.value);
+  for (const Cause& cause : explanation.causes) {
+    wire::Cause& added = *out.add_causes();
+    Put(cause.function, added.mutable_function());
+    Put(cause.file, added.mutable_file());
+    added.set_line(cause.line);
+    added.set_change(cause.change);
+    added.set_significant(cause.significant);
+    added.set_blamed(cause.blamed);
+    Put(cause.spent_in, added.mutable_spent_in());
+    for (const std::string& line : cause.diff) Put(line, added.add_diff());
+    added.set_in_project(cause.in_project);
+    PutUnknown(cause.unknown_fields, added);
+  }
+  for (const std::string& note : explanation.notes) Put(note, out.add_notes());
+  out.set_stacks(explanation.stacks);
+  PutUnknown(explanation.unknown_fields, out);
+}
+
+Explanation Take(const wire::Explanation& in) {
+  Explanation explanation{.unit = in.unit(),
+                          .baseline = in.baseline(),
+                          .value = in.value(),
+                          .notes = {in.notes().begin(), in.notes().end()},
+                          .stacks = in.stacks(),
+                          .unknown_fields = in.unknown_fields()};
+  for (const wire::Cause& cause : in.causes()) {
+    explanation.causes.push_back({.function = cause.function(),
+                                  .file = cause.file(),
+                                  .line = cause.line(),
+                                  .change = cause.change(),
+                                  .significant = cause.significant(),
+                                  .blamed = cause.blamed(),
+                                  .spent_in = cause.spent_in(),
+                                  .diff = {cause.diff().begin(), cause.diff().end()},
+                                  .in_project = cause.in_project(),
+                                  .unknown_fields = cause.unknown_fields()});
+  }
+  return explanation;
+}
+
 template <typename Message>
 auto TakeIf(bool present, const Message& in) {
   using Value = const decltype(Take(in));
@@ -191,6 +235,7 @@ wire::Result& PutMeasurement(const Result& result, const Labels& labels) {
     if (metric.resolution > 0) added.set_resolution(metric.resolution);
     PutUnknown(metric.unknown_fields, added);
   }
+  for (const std::string& profile : result.profiles) *out.add_profiles() = profile;
   PutUnknown(result.unknown_fields, out);
   return out;
 }
@@ -224,6 +269,7 @@ void EncodeResult(const Result& result, std::string& bytes) {
     PutUnknown(doubt.unknown_fields, added);
   }
   for (const Verdict& verdict : result.overall) Put(verdict, *out.add_overall());
+  if (result.explanation) Put(*result.explanation, *out.mutable_explanation());
   Serialize(out, result, bytes);
 }
 
@@ -273,6 +319,8 @@ void DecodeResult(std::string_view bytes, Result& result) {
   }
   result.overall.clear();
   for (const wire::Verdict& verdict : in.overall()) result.overall.push_back(Take(verdict));
+  result.profiles.assign(in.profiles().begin(), in.profiles().end());
+  result.explanation = TakeIf(in.has_explanation(), in.explanation());
   result.unknown_fields = in.unknown_fields();
 }
 

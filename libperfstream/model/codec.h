@@ -13,7 +13,8 @@ namespace perfstream {
 // Replaces the contents of `bytes`.
 void EncodeResult(const Result& result, std::string& bytes);
 
-// As a part of a merged result: with `labels` for its own, and without role or verdicts.
+// As a part of a merged result: with `labels` for its own, and without role, verdicts or
+// explanation.
 void EncodePart(const Result& result, const Labels& labels, std::string& bytes);
 
 // Of what was measured: the status, the reason for a failure or a skip, and each measured metric's

@@ -42,13 +42,22 @@ void ForEachPart(const Result& result, const std::function<void(const Result&)>&
       metric.verdict =
           InUnit(merged->second->verdict, ConversionFactor(merged->second->unit, metric.unit));
     }
-    // The attachments, and the verdicts on what no part measured, go with the first.
+    // The attachments, the explanation and the verdicts on what no part measured go with the first.
+    if (i == 0) part.explanation = result.explanation;
     for (const Metric& metric : i == 0 ? std::span(result.metrics) : std::span<const Metric>()) {
       if (!metric.measured() && !part.FindMetric(metric.name)) part.metrics.push_back(metric);
     }
     visit(part);
     part.envelope.attachments.clear();
   }
+}
+
+std::vector<std::string> ProfilesOf(const Result& result) {
+  std::vector<std::string> profiles;
+  ForEachPart(result, [&](const Result& part) {
+    profiles.insert(profiles.end(), part.profiles.begin(), part.profiles.end());
+  });
+  return profiles;
 }
 
 bool EditParts(Result& result, const std::function<bool(Result&)>& edit) {

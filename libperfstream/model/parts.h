@@ -10,6 +10,9 @@ namespace perfstream {
 // Calls `visit` with each result that was merged, whole again, or with `result` if it is single.
 void ForEachPart(const Result& result, const std::function<void(const Result&)>& visit);
 
+// Those of all its parts.
+std::vector<std::string> ProfilesOf(const Result& result);
+
 // Edits each part, dropping those for which `edit` returns false. False if none is left.
 bool EditParts(Result& result, const std::function<bool(Result&)>& edit);
 

@@ -61,7 +61,7 @@ void ToResult(subunit::TestRecord& record, Result& result) {
       if (finished) encoded = attachment.bytes;
     } else if (attachment.name == kReasonAttachment) {
       result.reason = attachment.bytes;
-    } else if (attachment.name != kVerdictAttachment) {
+    } else if (attachment.name != kVerdictAttachment && attachment.name != kExplanationAttachment) {
       envelope.attachments.push_back(std::move(attachment));
     }
   }

@@ -80,7 +80,7 @@ bool Result::IsForeign() const {
   return metrics.empty() && run.empty() && labels.empty() && parts.empty() && !scope &&
          suite.empty() && origin.empty() && role == Role::kCandidate &&
          status != Status::kMissing && round.empty() && former_test.empty() && doubts.empty() &&
-         overall.empty() && unknown_fields.empty();
+         overall.empty() && profiles.empty() && !explanation && unknown_fields.empty();
 }
 
 Grade Result::WorstGrade() const {

@@ -126,6 +126,29 @@ struct Scope {
   std::string unknown_fields;
 };
 
+struct Cause {
+  std::string function;
+  std::string file;
+  uint64_t line = 0;
+  double change = 0;
+  bool significant = false;
+  bool blamed = false;
+  std::string spent_in;
+  std::vector<std::string> diff;
+  bool in_project = false;
+  std::string unknown_fields;
+};
+
+struct Explanation {
+  std::string unit;
+  double baseline = 0;
+  double value = 0;
+  std::vector<Cause> causes;
+  std::vector<std::string> notes;
+  std::string stacks;
+  std::string unknown_fields;
+};
+
 // Also stands for a marker, an error test, another tool's test, or several merged results. Code
 // that wants single results calls ForEachPart (model/parts.h).
 struct Result {
@@ -145,6 +168,8 @@ struct Result {
   std::string former_test;
   std::vector<Doubt> doubts;
   std::vector<Verdict> overall;
+  std::vector<std::string> profiles;
+  std::shared_ptr<const Explanation> explanation;
   subunit::Envelope envelope;  // without the attachments and tag that the fields above stand for
   std::string unknown_fields;
 
@@ -175,8 +200,6 @@ std::string NewMarkerId();
 
 void AttachText(Result& result, std::string name, std::string_view text);
 
-// The verdicts that warn or fail, with their remedies, as stock tools show them.
-std::string VerdictText(const Result& result);
 // The reason and any attached text, such as a traceback or a log.
 std::string FailureText(const Result& result);
 

@@ -38,6 +38,7 @@ void RunGroup::Add(const Result& result, Arena& arena) {
   if (parts_.empty()) AddPart(merged_, arena);
   AddLabels(result.labels);
   if (merged_.former_test.empty()) merged_.former_test = result.former_test;
+  if (!merged_.explanation) merged_.explanation = result.explanation;
   for (const Metric& metric : result.metrics) AddMetric(metric);
   AddEnvelope(result.envelope);
   AddPart(result, arena);
@@ -50,6 +51,7 @@ Result RunGroup::Finish() && {
   merged_.run.clear();
   merged_.ordinal = 0;
   merged_.round.clear();
+  merged_.profiles.clear();
   merged_.unknown_fields.clear();
   for (Metric& metric : merged_.metrics) {
     metric.pool =

@@ -77,4 +77,12 @@ bool VerdictSelector::Selects(const Result& result) const {
   return judged && std::ranges::count(grades_, result.WorstGrade()) > 0;
 }
 
+bool LooksSlower(const Result& result) {
+  return std::ranges::any_of(result.metrics, [](const Metric& metric) {
+    const Finding finding = metric.verdict ? metric.verdict->finding : Finding::kUnknown;
+    return finding == Finding::kRegressed || finding == Finding::kUnsure ||
+           finding == Finding::kOverBudget;
+  });
+}
+
 }  // namespace perfstream

@@ -37,6 +37,9 @@ class Selector {
   std::vector<Label> labels_;
 };
 
+// Whether a gate found it worse than its baseline or its budget, or is unsure.
+bool LooksSlower(const Result& result);
+
 // By a test's worst grade, or by a finding on any of its metrics. Without words it selects all.
 class VerdictSelector {
  public:

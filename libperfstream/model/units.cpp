@@ -9,36 +9,37 @@
 namespace perfstream {
 namespace {
 
-struct Scale {
+struct UnitScale {
   std::string_view name;
   double factor;
 };
 
-constexpr Scale kTimes[] = {{"ps", 1e-12}, {"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
-constexpr Scale kBinaryBytes[] = {
+constexpr UnitScale kTimes[] = {{"ps", 1e-12}, {"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+constexpr UnitScale kBinaryBytes[] = {
     {"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-constexpr Scale kDecimalBytes[] = {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}};
-constexpr Scale kPrefixes[] = {{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
+constexpr UnitScale kDecimalBytes[] = {
+    {"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}};
+constexpr UnitScale kPrefixes[] = {{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
 
 // In lower case, and without the s of a plural.
-constexpr Scale kTimeWords[] = {
+constexpr UnitScale kTimeWords[] = {
     {"ps", 1e-12},         {"ns", 1e-9}, {"nsec", 1e-9}, {"nanosecond", 1e-9},
     {"us", 1e-6},          {"µs", 1e-6}, {"μs", 1e-6},   {"usec", 1e-6},
     {"microsecond", 1e-6}, {"ms", 1e-3}, {"msec", 1e-3}, {"s", 1},
     {"millisecond", 1e-3}, {"sec", 1},   {"second", 1},  {"min", 60},
     {"minute", 60},        {"h", 3600},  {"hr", 3600},   {"hour", 3600}};
-constexpr Scale kByteWords[] = {{"byte", 1},       {"kib", 0x1p10},   {"mib", 0x1p20},
-                                {"gib", 0x1p30},   {"tib", 0x1p40},   {"kilobyte", 1e3},
-                                {"megabyte", 1e6}, {"gigabyte", 1e9}, {"kbyte", 1e3}};
+constexpr UnitScale kByteWords[] = {{"byte", 1},       {"kib", 0x1p10},   {"mib", 0x1p20},
+                                    {"gib", 0x1p30},   {"tib", 0x1p40},   {"kilobyte", 1e3},
+                                    {"megabyte", 1e6}, {"gigabyte", 1e9}, {"kbyte", 1e3}};
 
-std::optional<double> Find(std::span<const Scale> scales, std::string_view name) {
-  for (const Scale& scale : scales) {
+std::optional<double> Find(std::span<const UnitScale> scales, std::string_view name) {
+  for (const UnitScale& scale : scales) {
     if (scale.name == name) return scale.factor;
   }
   return std::nullopt;
 }
 
-std::optional<double> FindWord(std::span<const Scale> scales, std::string_view lower) {
+std::optional<double> FindWord(std::span<const UnitScale> scales, std::string_view lower) {
   const std::optional<double> exact = Find(scales, lower);
   if (exact || lower.size() < 4 || !lower.ends_with('s')) return exact;
   return Find(scales, lower.substr(0, lower.size() - 1));
@@ -140,14 +141,14 @@ BaseUnit ReadableUnit(double value, std::string_view unit) {
     return {std::string(prefix == 1e9 ? "G" : "M") + (base.name.empty() ? "" : " ") + base.name,
             base.factor / prefix};
   }
-  std::span<const Scale> scales = kTimes;
+  std::span<const UnitScale> scales = kTimes;
   if (top == "B") {
     const bool decimal =
         rest == "/s" ? unit.find("iB") == unit.npos : std::fmod(base.factor, 1000) == 0;
-    scales = decimal ? std::span<const Scale>(kDecimalBytes) : kBinaryBytes;
+    scales = decimal ? std::span<const UnitScale>(kDecimalBytes) : kBinaryBytes;
   }
-  Scale best = scales[0];
-  for (const Scale& scale : scales) {
+  UnitScale best = scales[0];
+  for (const UnitScale& scale : scales) {
     if (size >= scale.factor) best = scale;
   }
   return {std::string(best.name) + rest, base.factor / best.factor};

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "model/attachments.h"
 #include "model/codec.h"
+#include "model/explanation_text.h"
 #include "model/stream.h"
 #include "model/verdict_text.h"
 
@@ -90,9 +91,11 @@ void AppendResult(const Result& result, std::string& out) {
   const std::string reason = result.reason.empty() ? "" : ValidUtf8(result.reason);
   const std::string verdict =
       result.WorstGrade() == Grade::kPass ? "" : PrintableLines(VerdictText(result));
+  const std::string why = WhyText(result);
   TestWriter test(result, out);
   if (!reason.empty()) test.Attach(kReasonAttachment, subunit::kTextMimeType, reason);
   if (!verdict.empty()) test.Attach(kVerdictAttachment, subunit::kTextMimeType, verdict);
+  if (!why.empty()) test.Attach(kExplanationAttachment, subunit::kTextMimeType, why);
   for (const subunit::Attachment& attachment : result.envelope.attachments) {
     test.Attach(test.Text(attachment.name), test.Text(attachment.mime_type), attachment.bytes);
   }

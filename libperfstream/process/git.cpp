@@ -1,6 +1,7 @@
 #include "process/git.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "process/program.h"
 
@@ -42,6 +43,10 @@ std::vector<std::string> Repository::ParentsOf(const std::string& commit) const 
 bool Repository::IsAncestor(const std::string& older, const std::string& newer) const {
   if (older.empty() || newer.empty()) return false;
   return Try({"merge-base", "--is-ancestor", "--end-of-options", older, newer}).has_value();
+}
+
+std::string Repository::Top() const {
+  return AbsolutePath(Try({"rev-parse", "--show-toplevel"}).value_or(directory_));
 }
 
 bool Repository::IsShallow() const {

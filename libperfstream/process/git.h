@@ -25,6 +25,7 @@ class Repository {
   std::vector<std::string> ParentsOf(const std::string& commit) const;
   // A commit counts as its own ancestor. False if either is unknown.
   bool IsAncestor(const std::string& older, const std::string& newer) const;
+  std::string Top() const;  // of the working tree, or outside one the directory; absolute
   bool IsShallow() const;
   bool HasChanges() const;  // to tracked files
 

@@ -5,6 +5,9 @@
 
 namespace perfstream {
 
+// How its error ends when the store is sound but has nothing to give.
+constexpr std::string_view kNoStoredResult = "no stored result matches";
+
 // An empty `db` stands for $PERFSTREAM_DB. Throws if the program is not installed.
 std::vector<std::string> HistoryCommand(const std::string& db, std::vector<std::string> options);
 

@@ -6,7 +6,9 @@
 #include <span>
 
 #include "base/text.h"
+#include "model/explanation_text.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 #include "render/escape.h"
 #include "render/headline.h"
 #include "render/remarks.h"
@@ -41,9 +43,10 @@ std::string OutcomeElement(std::span<const ResultRow> rows, Totals& totals) {
   const std::string message = XmlText(worst.reason());
   if (worst.grade == Grade::kFail) {
     ++(result.IsError() ? totals.errors : totals.failures);
-    return fmt::format(
-        "    <{0} message=\"{1}\">{2}</{0}>\n", result.IsError() ? "error" : "failure", message,
-        XmlText(result.MeasurementFailed() ? FailureText(result) : VerdictText(result)));
+    return fmt::format("    <{0} message=\"{1}\">{2}</{0}>\n",
+                       result.IsError() ? "error" : "failure", message,
+                       XmlText(result.MeasurementFailed() ? FailureText(result)
+                                                          : VerdictText(result) + WhyText(result)));
   }
   if (result.status == Status::kSuccess) return "";
   ++totals.skipped;
@@ -67,7 +70,7 @@ std::string Figures(const std::vector<ResultRow>& rows) {
     }
   }
   for (const std::string& line : BaselineLines(rows)) text += line + '\n';
-  return SystemOut(text, "    ");
+  return SystemOut(text + WhyText(*rows[0].result), "    ");
 }
 
 std::string WarningsCase(const std::vector<Result>& results, Totals& totals) {

@@ -12,6 +12,7 @@
 #include "render/junit.h"
 #include "render/layouts.h"
 #include "render/remarks.h"
+#include "render/why.h"
 
 namespace perfstream {
 namespace {
@@ -62,6 +63,17 @@ class TableText {
     }
   }
 
+  void Why(const Result& result) {
+    if (markdown_) {
+      Gap();
+      text_ += WhyMarkdown(result);
+      return;
+    }
+    const std::string why = WhyWithLinks(result);
+    for (const std::string_view line : Split(Trim(why), '\n'))
+      text_.append("  ").append(line) += '\n';
+  }
+
   void Add(Grid grid) {
     if (grid.rows.empty()) return;
     DropEmptyColumns(grid);
@@ -105,18 +117,24 @@ void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
   std::set<std::string> remedies;
   std::string remedy;
   size_t minor = 0;
+  std::set<const Result*> explained_results;
   for (const ResultRow& row : rows) {
+    const bool has_why = HasWhyToShow(*row.result) && explained_results.size() < kMaxMinorNotes &&
+                         explained_results.insert(row.result).second;
     const bool failed = row.grade == Grade::kFail;
     const std::string reason = row.reason();
     // A comparison that no gate graded has no limits to explain.
     const bool explained =
         row.NeedsReason() && !reason.empty() && (row.graded || !row.IsGatedComparison());
-    if (!failed && !explained) continue;
-    const std::string note = fmt::format("{}: {}", RowName(row, keys),
-                                         reason.empty() ? Name(row.result->status) : reason);
+    if (!failed && !explained && !has_why) continue;
+    std::string note = RowName(row, keys);
+    if (failed || explained)
+      note.append(": ").append(reason.empty() ? Name(row.result->status) : reason);
     if (!seen.insert(note).second) continue;
     // The table itself says most of what a note on a regression does.
-    if ((failed && row.state != RowState::kFail) || ++minor <= kMaxMinorNotes) text.Paragraph(note);
+    if ((failed && row.state != RowState::kFail) || ++minor <= kMaxMinorNotes || has_why)
+      text.Paragraph(note);
+    if (has_why) text.Why(*row.result);
     if (row.result->MeasurementFailed()) text.Block(Details(*row.result));
     if (failed && row.verdict && remedies.insert(row.verdict->remedy).second) {
       remedy += row.verdict->remedy + '\n';

@@ -1,1 +1,1 @@
-perfstream_library(report USES render)
+perfstream_library(report USES render profile)

@@ -75,16 +75,6 @@ struct Scale {
   }
 };
 
-std::string Picture(double width, double height, std::string_view description,
-                    std::string_view content) {
-  const std::string role = description.empty()
-                               ? R"(aria-hidden="true")"
-                               : fmt::format(R"(role="img" aria-label="{}")", XmlText(description));
-  return fmt::format(R"(<svg width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" {2} )"
-                     R"(font-family="sans-serif" font-size="12" fill="currentColor">{3}</svg>)",
-                     width, height, role, content);
-}
-
 std::string Text(double x, double y, std::string_view anchor, std::string_view text,
                  std::string_view attributes = "") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", x, y, anchor,
@@ -201,6 +191,16 @@ std::string Draw(const Line& line, size_t index, const Scale& x, const Scale& y)
 }
 
 }  // namespace
+
+std::string Picture(double width, double height, std::string_view description,
+                    std::string_view content) {
+  const std::string role = description.empty()
+                               ? R"(aria-hidden="true")"
+                               : fmt::format(R"(role="img" aria-label="{}")", XmlText(description));
+  return fmt::format(R"(<svg width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" {2} )"
+                     R"(font-family="sans-serif" font-size="12" fill="currentColor">{3}</svg>)",
+                     width, height, role, content);
+}
 
 std::string Lines(const LineChart& chart) {
   constexpr double kBottom = 224;

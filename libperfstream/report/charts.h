@@ -8,6 +8,10 @@
 
 namespace perfstream::svg {
 
+// The element around a drawing. One without a description is only decoration.
+std::string Picture(double width, double height, std::string_view description,
+                    std::string_view content);
+
 struct Mark {
   double x = 0;
   double y = 0;

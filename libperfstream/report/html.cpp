@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "model/verdict_text.h"
 #include "render/escape.h"
+#include "render/links.h"
 
 namespace perfstream::html {
 namespace {
@@ -72,16 +73,16 @@ td { border-top: 1px solid var(--rule); }
 th { white-space: nowrap; }
 .fit { display: inline-block; max-width: 9em; white-space: normal; }
 td svg { vertical-align: middle; }
+.why { margin-bottom: 1rem; }
+.why > svg { min-width: 44rem; }
+.why { overflow-x: auto; }
+.removed { color: var(--bad); }
+.added { color: var(--good); }
 )css";
 
 std::string_view ClassOf(Tone tone) {
   constexpr std::string_view kClasses[] = {"plain", "plain", "plain", "good", "warning", "bad"};
   return kClasses[static_cast<size_t>(tone)];
-}
-
-// A label could as well hold a javascript: URL.
-bool IsWebAddress(std::string_view text) {
-  return text.starts_with("https://") || text.starts_with("http://");
 }
 
 }  // namespace
@@ -127,10 +128,9 @@ std::string Link(std::string_view url, std::string_view text) {
 }
 
 std::string Commit(const Labels& labels) {
-  const std::string_view commit = labels.Get(label::kCommit);
-  const std::string_view repository = labels.Get(label::kRepository);
-  if (commit.empty() || !IsWebAddress(repository)) return XmlText(ShortCommit(commit));
-  return Link(fmt::format("{}/commit/{}", repository, commit), ShortCommit(commit));
+  const std::string_view commit = ShortCommit(labels.Get(label::kCommit));
+  const std::string url = CommitUrl(labels);
+  return url.empty() ? XmlText(commit) : Link(url, commit);
 }
 
 std::string Paragraph(std::string_view text, Tone tone) {

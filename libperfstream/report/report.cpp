@@ -48,7 +48,7 @@ std::string RunPage(const std::vector<Result>& results, const std::vector<Result
       html::Banner(headline.text, headline.tone()) + RemarksHtml(RemarksOf(results, rows)) +
       html::Paragraph(Sensitivity(rows), Tone::kFaint) + html::Facts(SharedLabels(rows));
   for (const std::string& line : BaselineLines(rows)) body += html::Paragraph(line, Tone::kFaint);
-  const std::string verdicts = VerdictSection(rows, "Results");
+  const std::string verdicts = WhySection(rows) + VerdictSection(rows, "Results");
   const std::string comparisons = ComparisonSection(rows);
   const bool graded = headline.state != Headline::State::kUngraded;
   return html::Page("Performance report",

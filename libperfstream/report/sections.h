@@ -13,6 +13,9 @@ namespace perfstream {
 // A table of all rows, worst first, and a card for each one that did not pass.
 std::string VerdictSection(std::vector<ResultRow> rows, const std::string& title);
 
+// For each test with an explanation: its lines, and a differential flame graph.
+std::string WhySection(std::vector<ResultRow> rows);
+
 // How tests grow with their scale, then the tests that were measured under several sets of labels.
 std::string ComparisonSection(std::vector<ResultRow> rows);
 

@@ -1,4 +1,4 @@
-perfstream_library(scenario USES process trace
+perfstream_library(scenario USES process sampler trace
                    NEEDS wayland-client wayland-protocols wayland-scanner lttng-ust x11 xtst libevdev)
 if(NOT TARGET perfstream_scenario)
   return()

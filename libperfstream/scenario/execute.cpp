@@ -31,12 +31,14 @@ int64_t TraceClock() {
 class ScenarioExecutor {
  public:
   ScenarioExecutor(const ScenarioPlan& plan, const std::string& prefix, Variables environment,
-                   ScenarioProcesses& processes, TraceNotes& notes)
+                   ScenarioProcesses& processes, TraceNotes& notes,
+                   const CommandPrefix& command_prefix)
       : plan_(plan),
         prefix_(prefix),
         environment_(std::move(environment)),
         processes_(processes),
-        notes_(notes) {
+        notes_(notes),
+        command_prefix_(command_prefix) {
     environment_["XDG_RUNTIME_DIR"] = processes.sockets();
     environment_["XDG_CONFIG_HOME"] =
         processes.sockets();  // the user's settings would change results
@@ -110,6 +112,13 @@ class ScenarioExecutor {
     return options;
   }
 
+  void Launch(const std::string& name, ChildOptions& options, bool finishes) {
+    const std::vector<std::string> words =
+        command_prefix_ ? command_prefix_(name) : std::vector<std::string>();
+    options.arguments.insert(options.arguments.begin(), words.begin(), words.end());
+    processes_.Start(name, options, finishes);
+  }
+
   void RecordPids(const ProcessPlan& process) {
     std::vector<int64_t>& known = notes_.processes[process.name];
     for (const int64_t pid : processes_.Pids(process.name)) {
@@ -140,7 +149,7 @@ class ScenarioExecutor {
     if (const auto setpriv = FindProgram("setpriv")) {
       options.arguments.insert(options.arguments.begin(), {*setpriv, "--pdeathsig", "KILL", "--"});
     }
-    processes_.Start(server.name, options);
+    Launch(server.name, options, false);
     AwaitAnswer(server);
   }
 
@@ -186,7 +195,7 @@ class ScenarioExecutor {
       options.input = Redirect::Descriptor(ServeCallback(client));
       options.environment[kCallbackVariable] = "1";
     }
-    processes_.Start(client.name, options, client.finishes);
+    Launch(client.name, options, client.finishes);
     if (!client.ready.empty()) {
       processes_.AwaitText(client.name, "print " + Quote(Trim(client.ready)), client.ready);
     }
@@ -262,13 +271,16 @@ class ScenarioExecutor {
   Variables display_;
   ScenarioProcesses& processes_;
   TraceNotes& notes_;
+  const CommandPrefix& command_prefix_;
 };
 
 }  // namespace
 
 void ExecuteScenario(const ScenarioPlan& plan, const std::string& prefix, Variables environment,
-                     ScenarioProcesses& processes, TraceNotes& notes) {
-  ScenarioExecutor(plan, prefix, std::move(environment), processes, notes).Execute();
+                     ScenarioProcesses& processes, TraceNotes& notes,
+                     const CommandPrefix& command_prefix) {
+  ScenarioExecutor(plan, prefix, std::move(environment), processes, notes, command_prefix)
+      .Execute();
 }
 
 }  // namespace perfstream

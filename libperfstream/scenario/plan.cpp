@@ -13,7 +13,7 @@ namespace perfstream {
 namespace {
 
 constexpr size_t kMaxNameBytes = 40;  // a socket's path is short
-constexpr int kMaxPixels = 8192;
+constexpr int kMaxScreenPixels = 8192;
 
 void Append(std::vector<std::string>& words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -194,8 +194,9 @@ class PlanReader {
     const std::vector<std::string_view> sides = Split(size, 'x');
     const auto side = [&](size_t i) {
       const int64_t pixels = sides.size() == 2 ? ParseInteger(sides[i]).value_or(0) : 0;
-      if (pixels >= 1 && pixels <= kMaxPixels) return static_cast<int>(pixels);
-      throw table.ErrorAt("size", fmt::format("'size' is like \"640x480\", up to {}", kMaxPixels));
+      if (pixels >= 1 && pixels <= kMaxScreenPixels) return static_cast<int>(pixels);
+      throw table.ErrorAt("size",
+                          fmt::format("'size' is like \"640x480\", up to {}", kMaxScreenPixels));
     };
     server.width = side(0);
     server.height = side(1);

@@ -12,6 +12,7 @@
 #include "model/stream.h"
 #include "process/program.h"
 #include "scenario/execute.h"
+#include "scenario/profiling.h"
 #include "scenario/tracer.h"
 #include "trace/measure.h"
 
@@ -141,7 +142,17 @@ std::vector<Result> RunScenario(const ScenarioPlan& plan, const ScenarioOptions&
                                 Doubts& doubts) {
   // Before the run, so that none is wasted and two traces are never mixed.
   if (!options.keep.empty()) MakeEmptyDirectory(options.keep);
-  return ScenarioRun(plan, options, doubts).Results();
+  std::vector<Result> results = ScenarioRun(plan, options, doubts).Results();
+  if (!options.profile || std::ranges::any_of(results, &Result::MeasurementFailed)) return results;
+  try {
+    const std::string profile = ProfileScenario(plan, options.prefix);
+    for (Result& result : results) {
+      if (result.IsTest()) result.profiles.push_back(profile);
+    }
+  } catch (const Error& error) {
+    doubts.Note(fmt::format("{} has no profile: {}", Quote(plan.rules.name), error.what()));
+  }
+  return results;
 }
 
 }  // namespace perfstream

@@ -14,6 +14,7 @@ namespace perfstream {
 struct ScenarioOptions {
   std::string prefix;  // the root of perfstream's installation
   std::string keep;    // a new or empty directory for the trace and the logs
+  bool profile = false;
   // Called after a complete run, before the trace is removed.
   std::function<void(const std::string& trace, const TraceNotes&)> read_trace;
 };

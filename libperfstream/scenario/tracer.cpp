@@ -11,7 +11,7 @@
 namespace perfstream {
 namespace {
 
-constexpr const char* kName = "LTTng";
+constexpr const char* kTracerName = "LTTng";
 constexpr int kSubBuffers = 4;
 // Root's daemon would be the whole machine's, so root runs one as this user. A process talks to
 // whichever daemon its LTTNG_HOME names, whoever owns it.
@@ -52,22 +52,22 @@ bool Tracer::Succeeds(std::vector<std::string> arguments, const Redirect& errors
 }
 
 void Tracer::Control(const std::vector<std::string>& arguments) {
-  if (!Succeeds(arguments, Redirect::File(processes_.LogPath(kName)))) {
-    throw ProcessFailure(kName, "failed or timed out at: lttng " + Join(arguments, " "));
+  if (!Succeeds(arguments, Redirect::File(processes_.LogPath(kTracerName)))) {
+    throw ProcessFailure(kTracerName, "failed or timed out at: lttng " + Join(arguments, " "));
   }
 }
 
 void Tracer::Start(const ScenarioPlan& plan) {
   if (!FindProgram("lttng-sessiond")) {
-    throw ProcessFailure(kName, "is not installed: there is no lttng-sessiond (lttng-tools)");
+    throw ProcessFailure(kTracerName, "is not installed: there is no lttng-sessiond (lttng-tools)");
   }
   if (mkdir(home_.c_str(), 0700) != 0 ||
       (geteuid() == 0 && (chown(home_.c_str(), kNobody, kNobody) != 0 ||
                           chmod(processes_.directory().c_str(), 0711) != 0))) {
     throw SystemError("cannot make LTTng's directory " + home_);
   }
-  processes_.Start(kName, AsTracingUser({"lttng-sessiond", "--no-kernel"}));
-  processes_.Await(kName, "answer", [&] { return Succeeds({"list"}, Redirect::Null()); });
+  processes_.Start(kTracerName, AsTracingUser({"lttng-sessiond", "--no-kernel"}));
+  processes_.Await(kTracerName, "answer", [&] { return Succeeds({"list"}, Redirect::Null()); });
 
   Control({"create", "scenario", "--output", trace_directory()});
   Control({"enable-channel", "--userspace", "events", fmt::format("--num-subbuf={}", kSubBuffers),

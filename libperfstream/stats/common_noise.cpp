@@ -16,6 +16,7 @@
 
 #include "base/summary.h"
 #include "stats/levels.h"
+#include "stats/vectors.h"
 
 namespace perfstream {
 namespace {
@@ -95,10 +96,6 @@ std::vector<Peer> PeersOf(std::span<const SeriesNoise> suite, size_t index) {
 }
 
 using Column = std::vector<double>;  // a value for each commit of the series that is predicted
-
-double Dot(const Column& a, const Column& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 // Improves on `start` by ridge regression on the columns, solved by coordinate descent. Commits
 // that `start` fits badly count for less.

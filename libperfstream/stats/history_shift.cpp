@@ -38,8 +38,6 @@ constexpr size_t kCommitsToPredict = 10;
 constexpr size_t kMostCommitsToPredict = 100;
 constexpr double kShareOfSuite = 0.75;  // A run of fewer tests says too little about its machine.
 
-double Count(std::span<const double> values) { return static_cast<double>(values.size()); }
-
 // One test's values, on a scale where higher is worse.
 struct TestHistory {
   size_t index = 0;             // In the suite.

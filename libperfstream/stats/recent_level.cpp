@@ -85,7 +85,7 @@ double Centre(std::span<const double> values, double deviation) {
   return median + sum / static_cast<double>(values.size());
 }
 
-double Persistence(std::vector<double> residuals, double deviation) {
+double LagCorrelation(std::vector<double> residuals, double deviation) {
   for (double& residual : residuals) residual = Clipped(residual, deviation);
   const double squares = Dot(residuals, residuals);
   const double lagged = Dot(std::span(residuals).subspan(1), residuals);
@@ -130,7 +130,7 @@ RecentLevel FindRecentLevel(std::span<const double> values) {
   recent.freedom = static_cast<double>(values.size() - sizes.size());
   recent.deviation = Deviation(recent.residuals, 1) *
                      std::sqrt(static_cast<double>(values.size()) / recent.freedom);
-  recent.persistence = Persistence(recent.residuals, recent.deviation);
+  recent.persistence = LagCorrelation(recent.residuals, recent.deviation);
   FindLevels(values.last(sizes.back()), recent);
   return recent;
 }

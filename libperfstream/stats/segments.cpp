@@ -15,7 +15,7 @@ constexpr size_t kMostLevels = 256;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The levels to try: the values themselves, thinned out.
-std::vector<double> Levels(std::span<const double> values, double spacing) {
+std::vector<double> CandidateLevels(std::span<const double> values, double spacing) {
   std::vector<double> levels(values.begin(), values.end());
   std::ranges::sort(levels);
   do {
@@ -84,7 +84,7 @@ std::vector<Segment> FitSegments(std::span<const double> values, const Surprise&
                                  double penalty, size_t shortest) {
   shortest = std::min(shortest, values.size());
   std::vector<Ending> at_level;
-  for (const double level : Levels(values, surprise.resolution())) {
+  for (const double level : CandidateLevels(values, surprise.resolution())) {
     at_level.push_back({.level = level});
   }
   std::vector<double> recent(at_level.size());  // The surprise of the last `shortest` values.

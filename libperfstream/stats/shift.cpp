@@ -8,6 +8,7 @@
 
 #include "base/summary.h"
 #include "stats/distributions.h"
+#include "stats/vectors.h"
 
 namespace perfstream {
 namespace {
@@ -20,8 +21,6 @@ constexpr double kMostCorrelation = 0.7;
 constexpr size_t kRoundsPerTrimmed = 5;
 constexpr size_t kTestsToShareVariance = 5;
 constexpr double kMostSharedFreedom = 4;
-
-double Count(std::span<const double> values) { return static_cast<double>(values.size()); }
 
 // The sum of products of deviations from the mean that lie `lag` runs apart.
 double Products(std::span<const double> values, size_t lag) {

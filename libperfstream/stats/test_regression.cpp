@@ -40,15 +40,15 @@ Matrix Similarities(std::span<const Departures> suite) {
 }
 
 // One test's regression on the others.
-struct Fit {
+struct TestFit {
   Vector weights;        // Of the commits.
   double deviation = 0;  // Of what it leaves unexplained.
 };
 
 // The formula of Sherman and Morrison takes the test itself out of `inverse`. Dividing a commit's
 // weight by the diagonal then gives its error as if it had not been learnt from.
-Fit FitTest(const Matrix& inverse, const Vector& own, Vector& predicted) {
-  Fit fit;
+TestFit FitTest(const Matrix& inverse, const Vector& own, Vector& predicted) {
+  TestFit fit;
   fit.weights.reserve(own.size());
   for (const Vector& row : inverse) fit.weights.push_back(Dot(row, own));
   const double rest = 1 - Dot(own, fit.weights);
@@ -66,7 +66,7 @@ Fit FitTest(const Matrix& inverse, const Vector& own, Vector& predicted) {
 
 // A few related tests that really changed would pass for the machine, and explain each other away.
 // So each pass draws the values that the others cannot explain towards zero.
-Vector PredictRun(std::span<const Departures> suite, std::span<const Fit> fits, size_t run) {
+Vector PredictRun(std::span<const Departures> suite, std::span<const TestFit> fits, size_t run) {
   Vector values(suite.size());
   for (size_t t = 0; t < suite.size(); ++t) values[t] = suite[t].runs[run];
   Vector predicted(suite.size());
@@ -74,7 +74,7 @@ Vector PredictRun(std::span<const Departures> suite, std::span<const Fit> fits, 
     Vector similarity(suite.front().commits.size());
     for (size_t t = 0; t < suite.size(); ++t) AddMultiple(similarity, values[t], suite[t].commits);
     for (size_t t = 0; t < suite.size(); ++t) {
-      const Fit& fit = fits[t];
+      const TestFit& fit = fits[t];
       predicted[t] = Dot(fit.weights, similarity) - values[t] * Dot(fit.weights, suite[t].commits);
       const double own = suite[t].runs[run];
       const double reach = kOwnDeviations * fit.deviation;
@@ -97,7 +97,7 @@ std::vector<Departures> PredictFromOtherTests(std::vector<Departures> suite) {
   Invert(inverse);
 
   std::vector<Departures> predicted(suite.size());
-  std::vector<Fit> fits;
+  std::vector<TestFit> fits;
   fits.reserve(suite.size());
   for (size_t t = 0; t < suite.size(); ++t) {
     fits.push_back(FitTest(inverse, suite[t].commits, predicted[t].commits));

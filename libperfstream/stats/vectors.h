@@ -8,6 +8,8 @@
 
 namespace perfstream {
 
+inline double Count(std::span<const double> values) { return static_cast<double>(values.size()); }
+
 inline double Dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }

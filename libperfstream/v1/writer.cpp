@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "base/workflow_commands.h"
+#include "model/explanation_text.h"
+#include "model/verdict_text.h"
 
 namespace perfstream {
 namespace {
@@ -34,12 +36,13 @@ std::string Details(const std::string& text) {
 // libsubunit has no call for a pass with tags or text. Indented, the text cannot be taken for the
 // protocol, and Buildbot shows it in the step's warnings.
 void PrintWarning(const std::string& name, const Result& result) {
-  const std::string text = name + "\n" + PrintableLines(Trim(VerdictText(result)));
+  const std::string text =
+      name + "\n" + PrintableLines(Trim(VerdictText(result) + WhyText(result)));
   std::printf("tags: perf-warn\n  %s\n", ReplaceAll(WithoutCommands(text), "\n", "\n  ").c_str());
 }
 
 std::string FailureDetails(const Result& result) {
-  std::string text = VerdictText(result) + FailureText(result);
+  std::string text = VerdictText(result) + WhyText(result) + FailureText(result);
   if (text.empty()) text = result.status == Status::kUxsuccess ? "unexpected success" : "failed";
   const Labels machine = result.labels.Configuration();
   return Details(machine.empty() ? text : fmt::format("{}\n{}", Trim(text), machine.ToString()));

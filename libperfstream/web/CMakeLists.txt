@@ -6,7 +6,7 @@ if(NOT PERFSTREAM_CHART_JS)
   return()
 endif()
 
-perfstream_library(web USES store/open render history formats/detect LINKS Threads::Threads NEEDS cpp-httplib)
+perfstream_library(web USES store/open render history explain formats/detect LINKS Threads::Threads NEEDS cpp-httplib)
 if(NOT TARGET perfstream_web)
   return()
 endif()

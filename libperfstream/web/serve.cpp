@@ -19,6 +19,7 @@
 #include "web/overview_cache.h"
 #include "web/page_data.h"
 #include "web/upload_body.h"
+#include "web/why_data.h"
 
 namespace perfstream::web {
 namespace {
@@ -99,14 +100,17 @@ std::map<std::string, std::string> ParametersOfQuery(const Request& request) {
 
 // From the address, or from the body where it would be too long for that.
 HistoryQuery QueryOf(const Request& request) {
-  return DecodeHistoryQuery(request.method == "POST" ? request.read_body(kMaxQueryBytes)
-                                                     : request.query);
+  HistoryQuery query = DecodeHistoryQuery(
+      request.method == "POST" ? request.read_body(kMaxQueryBytes) : request.query);
+  query.with_profiles = query.with_profiles || request.Parameter("profiles") == "1";
+  return query;
 }
 
 class Routes {
  public:
   Routes(const ServeOptions& options, const std::vector<std::string>& names)
       : db_(options.db),
+        checkout_(options.checkout),
         access_(options.token, names),
         kept_open_(OpenStore(db_, IfAbsent::kCreate)),
         policy_(options.policy),
@@ -124,6 +128,8 @@ class Routes {
                                         {"/api/query", "GET, POST", &Routes::Query},
                                         {"/api/history", "GET, POST", &Routes::History},
                                         {"/api/remove", "POST", &Routes::Remove},
+                                        {"/api/remove-profiles", "POST", &Routes::RemoveProfiles},
+                                        {"/api/why", "GET", &Routes::Why},
                                         {"/api/revision", "GET", &Routes::Revision},
                                         {"/api/overview", "GET", &Routes::Overview},
                                         {"/api/series", "GET", &Routes::Graph}};
@@ -157,14 +163,19 @@ class Routes {
         JsonObject().Add("stored", recorded.stored).Add("repeated", recorded.repeated));
   }
 
-  Response Remove(const Request& request) {
+  Response Remove(const Request& request) { return RemoveBy(&Store::Remove, request); }
+  Response RemoveProfiles(const Request& request) {
+    return RemoveBy(&Store::RemoveProfiles, request);
+  }
+
+  Response RemoveBy(uint64_t (Store::*remove)(const HistoryQuery&), const Request& request) {
     access_.CheckWriter(request);
     const HistoryQuery query = QueryOf(request);
     if (EncodeHistoryQuery(query) == EncodeHistoryQuery({})) {
       throw RequestError("the body selects nothing in particular, and would remove every result");
     }
     const std::lock_guard slot(writing_);
-    return JsonResponse(JsonObject().Add("removed", Open()->Remove(query)));
+    return JsonResponse(JsonObject().Add("removed", (*Open().*remove)(query)));
   }
 
   Response Query(const Request& request) {
@@ -233,7 +244,13 @@ class Routes {
                               request.Parameter("metric"), last, *overview_.Steps())};
   }
 
+  Response Why(const Request& request) {
+    const std::lock_guard slot(querying_);
+    return JsonResponse(WhyJson(*Open(), policy_, {QueryOf(request), checkout_}));
+  }
+
   const std::string db_;
+  const std::string checkout_;
   const Access access_;
   // SQLite folds its log into the file whenever the last connection closes, which is slow.
   const std::unique_ptr<Store> kept_open_;

@@ -13,6 +13,7 @@ namespace perfstream::web {
 struct ServeOptions {
   std::string db;
   Policy policy;
+  std::string checkout;  // of the project, for the lines that explanations blame
   std::string address = "127.0.0.1";
   int port = 8080;
   std::vector<std::string> allowed_hosts;

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "baseline/stream/compare.h"
 #include "cli/table_writer.h"
+#include "explain/explainer.h"
 #include "formats/detect/any_json.h"
 #include "formats/detect/recognize.h"
 #include "formats/log/log_rules.h"
@@ -30,6 +31,10 @@
 #include "harness/suite.h"
 #include "model/attachments.h"
 #include "process/scratch.h"
+#include "profile/flame.h"
+#include "profile/folded.h"
+#include "profile/pprof.h"
+#include "profile/profile_file.h"
 #include "scenario/plan.h"
 #include "store/postgres/query_scan.h"
 #include "store/remote/query_string.h"
@@ -68,6 +73,14 @@ Target ReadingWithDefaults(const std::function<void(Input&, ResultSink&, MetricD
     MetricDefaults defaults;
     read(input, sink, defaults);
   });
+}
+
+// Whatever is read must also be written, read back, explained and drawn.
+void ExplainProfile(const std::string& bytes) {
+  const Profile profile = ReadProfile(Input::FromBytes(bytes, "input"));
+  FoldedText(MeanRun(profile));
+  const Result result{.profiles = {EncodePprof(profile)}};
+  FlameBoxes(Explainer("").Explain(result, result, true).stacks);
 }
 
 void ReadStream(const std::string& bytes) {
@@ -167,6 +180,10 @@ const std::map<std::string, Target>& Targets() {
       {"ctest", ReadingWithDefaults([](Input& in, ResultSink& sink, MetricDefaults& defaults) {
          ReadCtest(AllPresets(), in, sink, defaults);
        })},
+      {"pprof", ExplainProfile},
+      {"cpuprofile", ExplainProfile},
+      {"callgrind", ExplainProfile},
+      {"folded", ExplainProfile},
       {"rules", ReadRules},
       {"policy", [](const std::string& bytes) { Policy::Load(AsFile(bytes)); }},
       {"suite", [](const std::string& bytes) { Suite::Load(AsFile(bytes)); }},

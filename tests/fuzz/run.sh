@@ -19,6 +19,8 @@ declare -A seeds=(
   [suite]="examples/buildstream/suite.toml tests/compatibility/*/suite.toml"
   [scenario]="examples/mir/input-latency.toml" [trace-rules]="tests/fuzz/seeds/trace-rules.toml"
   [template]="libperfstream/harness/generator/templates"
+  [pprof]="$samples/profiles/*.pprof" [cpuprofile]="$samples/profiles/*.cpuprofile"
+  [callgrind]="$samples/profiles/*.callgrind" [folded]="$samples/profiles/*.folded"
   [sql]="tests/fuzz/seeds/query.sql" [history-query]="tests/fuzz/seeds/history-query.txt"
 )
 

@@ -8,16 +8,16 @@
 namespace perfstream {
 namespace {
 
-using Values = std::vector<EarlierValue>;
+using Numbers = std::vector<EarlierValue>;
 
 // So many commits at each level.
-Values Levels(const std::vector<std::pair<size_t, double>>& levels) {
-  Values values;
+Numbers Levels(const std::vector<std::pair<size_t, double>>& levels) {
+  Numbers values;
   for (const auto& [count, level] : levels) values.insert(values.end(), count, {.value = level});
   return values;
 }
 
-std::pair<size_t, size_t> Reference(const Values& values) {
+std::pair<size_t, size_t> Reference(const Numbers& values) {
   const HistoryWindow window = ChooseWindow(values, 0.05);
   return {window.reference_begin, window.reference_end};
 }
@@ -40,7 +40,7 @@ TEST(ChooseWindow, TakesTheOldestFiveAsTheReferenceOnceEightLieBetween) {
 
 TEST(ChooseWindow, MovesTheReferencePastAMergedStepButNotAlongASlope) {
   EXPECT_EQ(Reference(Levels({{20, 100}, {20, 120}})), std::pair(20UL, 25UL));
-  Values slope;
+  Numbers slope;
   for (int i = 0; i < 40; ++i) slope.push_back({.value = 100.0 + i});
   EXPECT_EQ(Reference(slope), std::pair(0UL, 5UL));
 }
@@ -50,7 +50,7 @@ TEST(ChooseWindow, JudgesNoCreepJustAfterAJump) {
 }
 
 TEST(ChooseWindow, StartsAgainAtAnAcceptedSlowdown) {
-  Values values = Levels({{30, 100}, {2, 103}});
+  Numbers values = Levels({{30, 100}, {2, 103}});
   values[30].accepted = true;
   EXPECT_EQ(ChooseWindow(values, 0.05).history_begin, 30U);
   EXPECT_EQ(Reference(values), kNone);
@@ -58,7 +58,7 @@ TEST(ChooseWindow, StartsAgainAtAnAcceptedSlowdown) {
 
 TEST(ChooseWindow, StartsAgainAtANewConfigurationOnlyIfTheValueJumped) {
   for (const auto& [level, begin] : {std::pair(101.0, 0U), std::pair(110.0, 10U)}) {
-    Values values = Levels({{10, 100}, {1, level}});
+    Numbers values = Levels({{10, 100}, {1, level}});
     values[10].reconfigured = true;
     EXPECT_EQ(ChooseWindow(values, 0.05).history_begin, begin);
   }

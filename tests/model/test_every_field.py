@@ -28,9 +28,9 @@ BY_TYPE = {"string": '"text"', "bytes": LABELS, "double": "0.5", "uint64": "7", 
 NOT_FILLED = {"status", "parts", "route"}
 OF_MARKERS = {"scope", "doubts", "overall"}
 # A merged result leaves these to its parts.
-OF_ONE_RUN = {"run", "ordinal", "round", "metrics.samples", "metrics.summary"}
+OF_ONE_RUN = {"run", "ordinal", "round", "metrics.samples", "metrics.summary", "profiles"}
 # A part takes these from the merged result.
-OF_THE_WHOLE = {"labels", "role", "metrics.verdict"}
+OF_THE_WHOLE = {"labels", "role", "metrics.verdict", "explanation"}
 
 
 def filled(message="Result", path="", without=()):

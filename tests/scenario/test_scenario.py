@@ -259,3 +259,12 @@ def test_the_client_says_what_is_wrong():
 
 def test_the_manual_shows_the_reference_scenario():
     assert REFERENCE in (ROOT / "man/perfstream-scenario.5.md").read_text()
+
+
+def test_a_profile_has_the_server_and_its_own_functions():
+    need_mir()
+    Path("small.toml").write_text(f"{SMALL}[input]\ncount = 40\n{LATENCY}")
+    stream = sh("perfstream-scenario --profile small.toml").stream
+    stacks = sh("perfstream-profile --format folded", stream).out.splitlines()
+    assert any(stack.startswith("[host];") and "mir" in stack for stack in stacks)
+    assert all(stack.startswith(("[host];", "[app];")) for stack in stacks)

@@ -18,6 +18,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from browser import chromium, console_errors, emulate
+from explaining import slower_pair
 from postgres import postgres  # noqa: F401
 from serving import COMMITS, REPOSITORY, TOKEN, at_commit, history, result, serving
 from support import ROOT, need, sh
@@ -395,3 +396,28 @@ def test_a_drift_is_marked_and_a_name_cannot_turn_the_text_around(page):
         assert r"ramp\u202e\u009b" in change and re.search(r"over \d+ commits.* drift", change)
         page.follow(page.one("#changes .name a"))
         assert page.texts("h1") == [r"ramp\u202e\u009b"] and page.texts(".remark") == ["drift"]
+
+
+def test_the_flame_graph_of_two_commits_zooms_and_searches(page):
+    streams = b"".join(slower_pair("<b>append", role="candidate"))
+    older, newer = sh("git rev-parse HEAD~ HEAD").out.split()
+    with serving("perf.db", "--checkout", ".") as server:
+        remote = {"PERFSTREAM_DB": server.url, "PERFSTREAM_TOKEN": TOKEN}
+        sh("perfstream-record --quiet", streams, env=remote)
+        assert ";len 9000" in sh(f"perfstream-history --label commit={newer} | "
+                                 "perfstream-profile --format folded", env=remote).out
+        page.open(f"{server.url}#/series?test=export&a={older}&b={newer}")
+        page.follow(page.named("Compare the profiles of these commits"))
+        assert "in <b>append, table.py:4, which this change edits" in page.one(".why").text
+        assert page.texts(".diff ins") == ["+  end = len(text)"]
+        boxes = {box.text: box for box in page.all(".flame button")}
+        whole = boxes["all"].size["width"]
+        assert boxes["len"].size["width"] == pytest.approx(whole * 9 / 14, abs=2)
+        page.one("input[type=search]").send_keys("OTH")
+        assert page.one(".flame-status").text == "The matches hold 35.7% of the cost now."
+        boxes["<b>append"].click()
+        assert boxes["len"].size["width"] == whole and not boxes["other"].is_displayed()
+
+        sh(f"perfstream-remove --profiles --label commit={older}", env=remote)
+        refusal = server.request("GET", f"/api/why?test=export&commit={newer}&commit={older}")
+        assert refusal.status == 404 and older[:10] in refusal.json["error"]

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common/resolution.h"
@@ -44,6 +45,36 @@ std::vector<std::string> Strings(const Json& object, std::string_view key) {
   return strings;
 }
 
+std::string Bytes(const Json& value) {
+  if (std::optional<std::string> bytes = DecodeBase64(value.String())) return std::move(*bytes);
+  throw value.ErrorHere("expected base64");
+}
+
+bool IsTrue(const Json& object, std::string_view key) {
+  const Json* value = object.Find(key);
+  return value && value->Boolean();
+}
+
+std::shared_ptr<const Explanation> ParseExplanation(const Json& object) {
+  Explanation explanation{.unit = object.Text("unit"),
+                          .baseline = object.Number("baseline").value_or(0),
+                          .value = object.Number("value").value_or(0),
+                          .notes = Strings(object, "notes")};
+  if (const Json* stacks = object.Find("stacks")) explanation.stacks = Bytes(*stacks);
+  for (const Json& cause : object.Items("causes")) {
+    explanation.causes.push_back({.function = cause.At("function").Text(),
+                                  .file = cause.Text("file"),
+                                  .line = UnsignedOrZero(cause, "line"),
+                                  .change = cause.At("change").Number(),
+                                  .significant = IsTrue(cause, "significant"),
+                                  .blamed = IsTrue(cause, "blamed"),
+                                  .spent_in = cause.Text("spent_in"),
+                                  .diff = Strings(cause, "diff"),
+                                  .in_project = IsTrue(cause, "in_project")});
+  }
+  return std::make_shared<const Explanation>(std::move(explanation));
+}
+
 // Without the key, it is that of the finest value as it is written.
 double ParseResolution(const Json& metric, std::string_view unit) {
   if (const Json* given = metric.Find("resolution")) {
@@ -74,8 +105,9 @@ bool IsMeantAsResult(const Json& value) {
 std::vector<std::string> PlainJson::Keys() { return {"test", "metrics", "samples"}; }
 
 Result PlainJson::Parse(const Json& object) {
-  CheckKeys(object, {"test", "status", "reason", "run", "ordinal", "suite", "origin", "role",
-                     "tags", "labels", "metrics", "round", "former_test"});
+  CheckKeys(object,
+            {"test", "status", "reason", "run", "ordinal", "suite", "origin", "role", "tags",
+             "labels", "metrics", "round", "former_test", "profiles", "explanation"});
   Result result{
       .test = RequiredName(object, "test"),
       .status =
@@ -91,6 +123,8 @@ Result PlainJson::Parse(const Json& object) {
       .round = object.Text("round"),
       .former_test = object.Text("former_test")};
   result.envelope.tags = Strings(object, "tags");
+  for (const Json& profile : object.Items("profiles")) result.profiles.push_back(Bytes(profile));
+  if (const Json* why = object.Find("explanation")) result.explanation = ParseExplanation(*why);
   std::set<std::string> names;
   for (const Json& metric : object.Items("metrics")) {
     const std::string& name = result.metrics.emplace_back(ParseMetric(result.test, metric)).name;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "formats/common/resolution.h"
 
@@ -69,6 +70,31 @@ JsonObject MetricJson(const Metric& metric) {
   return json;
 }
 
+JsonObject CauseJson(const Cause& cause) {
+  return JsonObject()
+      .Add("function", cause.function)
+      .AddIfAny("file", cause.file)
+      .AddIfAny("line", cause.line)
+      .Add("change", cause.change)
+      .Add("significant", cause.significant)
+      .Add("blamed", cause.blamed)
+      .AddIfAny("spent_in", cause.spent_in)
+      .AddIfAny("diff", cause.diff)
+      .AddIfAny("in_project", cause.in_project);
+}
+
+JsonObject ExplanationJson(const Explanation& explanation) {
+  JsonArray causes;
+  for (const Cause& cause : explanation.causes) causes.Add(CauseJson(cause));
+  return JsonObject()
+      .Add("unit", explanation.unit)
+      .Add("baseline", explanation.baseline)
+      .Add("value", explanation.value)
+      .Add("causes", causes)
+      .AddIfAny("notes", explanation.notes)
+      .AddIfAny("stacks", EncodeBase64(explanation.stacks));
+}
+
 }  // namespace
 
 JsonObject LabelsJson(const Labels& labels) {
@@ -84,6 +110,8 @@ std::string ResultJson(const Result& result) {
   if (labels != result.labels) labels_json = LabelsJson(labels = result.labels);
   JsonArray metrics;
   for (const Metric& metric : result.metrics) metrics.Add(MetricJson(metric));
+  JsonArray profiles;
+  for (const std::string& profile : result.profiles) profiles.Add(EncodeBase64(profile));
   return JsonObject()
              .Add("test", result.test)
              .AddIfAny("former_test", result.former_test)
@@ -98,6 +126,9 @@ std::string ResultJson(const Result& result) {
              .Add("labels", labels_json)
              .AddIfAny("tags", result.envelope.tags)
              .Add("metrics", metrics)
+             .AddIfAny("profiles", profiles)
+             .AddIfAny("explanation",
+                       result.explanation ? ExplanationJson(*result.explanation) : JsonObject())
              .text() +
          '\n';
 }

@@ -1,1 +1,1 @@
-perfstream_library(formats/tools USES formats/log formats/plain NEEDS libdeflate)
+perfstream_library(formats/tools USES formats/log formats/plain)

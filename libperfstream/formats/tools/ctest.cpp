@@ -133,7 +133,8 @@ class TestReader {
       throw document_.ErrorAt(value, "the output of " + Quote(own_.test) + " is not base64");
     text = *bytes;
     if (!value.attribute("compression") || text.empty()) return ValidUtf8(text);
-    if (const std::optional<std::string> inflated = Inflate(text)) return ValidUtf8(*inflated);
+    if (const std::optional<std::string> inflated = InflateCtestOutput(text))
+      return ValidUtf8(*inflated);
     throw document_.ErrorAt(value,
                             fmt::format("the compressed output of {} is damaged, or over {} MiB",
                                         Quote(own_.test), kMaxCtestOutputBytes >> 20));

@@ -1,25 +1,13 @@
 #include "formats/tools/ctest_output.h"
 
-#include <libdeflate.h>
-
 #include <algorithm>
-#include <memory>
+
+#include "base/compression.h"
 
 namespace perfstream {
 
-std::optional<std::string> Inflate(std::string_view bytes) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  for (size_t room = 4096; inflater && room <= kMaxCtestOutputBytes; room *= 2) {
-    std::string text(room, '\0');
-    size_t used = 0;
-    size_t size = 0;
-    const libdeflate_result outcome = libdeflate_zlib_decompress_ex(
-        inflater.get(), bytes.data(), bytes.size(), text.data(), room, &used, &size);
-    if (outcome == LIBDEFLATE_SUCCESS) return text.erase(size);
-    if (outcome != LIBDEFLATE_INSUFFICIENT_SPACE) break;
-  }
-  return std::nullopt;
+std::optional<std::string> InflateCtestOutput(std::string_view bytes) {
+  return Inflate(bytes, Wrapping::kZlib, kMaxCtestOutputBytes);
 }
 
 bool DropCutLines(std::string& output) {

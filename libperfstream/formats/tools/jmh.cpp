@@ -106,7 +106,7 @@ void AddSecondary(const Json& figures, size_t fork, MetricDefaults& defaults, Re
   result.metrics.push_back(std::move(metric));
 }
 
-std::string TestOf(const Json& entry) {
+std::string BenchmarkId(const Json& entry) {
   std::vector<Label> parameters = {{"mode", entry.At("mode").Text()}};
   for (const Json& value : entry.Members("params")) {
     parameters.push_back({std::string(value.key()), value.Text()});
@@ -132,7 +132,7 @@ Labels LabelsOf(const Json& entry) {
 }
 
 void AddEntry(const Json& entry, RunCounter& runs, MetricDefaults& defaults, ResultSink& sink) {
-  const Result blank{.test = TestOf(entry), .labels = LabelsOf(entry)};
+  const Result blank{.test = BenchmarkId(entry), .labels = LabelsOf(entry)};
   // The direction hangs on it.
   const std::string mode = entry.Text("mode");
   const bool is_rate = mode == "thrpt";

@@ -43,6 +43,9 @@ struct HistoryQuery {
   // Unless 0, only so many of the latest commits of each repository's suites on each machine.
   // Results without a commit are counted apart, by their times.
   int64_t last = 0;
+
+  // It selects nothing: without it, results come back without their profiles.
+  bool with_profiles = false;
 };
 
 }  // namespace perfstream

@@ -61,6 +61,9 @@ class Store {
   // Deletes what Read would give, and returns the number of results.
   virtual uint64_t Remove(const HistoryQuery& query) = 0;
 
+  // The same for their profiles alone. Returns the number that were taken from results.
+  virtual uint64_t RemoveProfiles(const HistoryQuery& query) = 0;
+
   // One statement from a user, which can only read the store.
   virtual SqlAnswer Query(const std::string& sql, const SqlLimits& limits) = 0;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "http/client.h"
@@ -60,6 +61,9 @@ bool Set(const std::string& name, const std::string& value, HistoryQuery& query)
     query.repository.aliases.push_back(value);
   } else if (name == "match") {
     (query.machine.match ? *query.machine.match : query.machine.match.emplace()).push_back(value);
+  } else if (name == "profiles") {
+    query.with_profiles = value == "1";
+    return value == "0" || value == "1";
   } else if (name == "machines-together" || name == "brief") {
     // The first release's clients ask for brief results, and whole ones serve them as well.
     if (name != "brief" && value == "1") query.machine.match.emplace();
@@ -75,7 +79,7 @@ bool Set(const std::string& name, const std::string& value, HistoryQuery& query)
 std::string EncodeHistoryQuery(const HistoryQuery& query) {
   std::vector<std::string> fields;
   const auto add = [&](const std::string& name, std::string_view value) {
-    fields.push_back(name + "=" + http::UrlEncode(value));
+    fields.push_back(name + "=" + PercentEncode(value));
   };
   for (const std::string& glob : query.tests) add("test", glob);
   for (const Label& label : query.labels) add("label", label.key + "=" + label.value);

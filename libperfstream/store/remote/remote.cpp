@@ -55,7 +55,9 @@ class RemoteStore : public Store {
 
   void Read(const HistoryQuery& query, const ResultVisitor& visit) override {
     Spool spool;
-    Call("POST", "history", EncodeHistoryQuery(query), [&](std::string_view piece) {
+    // In the address, which a server from before there were profiles ignores.
+    const char* route = query.with_profiles ? "history?profiles=1" : "history";
+    Call("POST", route, EncodeHistoryQuery(query), [&](std::string_view piece) {
       spool.buffer() += piece;
       spool.FlushIfFull();
     });
@@ -69,9 +71,9 @@ class RemoteStore : public Store {
     }
   }
 
-  uint64_t Remove(const HistoryQuery& query) override {
-    return Parse(Call("POST", "remove", EncodeHistoryQuery(query)),
-                 [](const Json& json) { return json.At("removed").Unsigned(); });
+  uint64_t Remove(const HistoryQuery& query) override { return Removed("remove", query); }
+  uint64_t RemoveProfiles(const HistoryQuery& query) override {
+    return Removed("remove-profiles", query);
   }
 
   SqlAnswer Query(const std::string& sql, const SqlLimits& limits) override {
@@ -85,6 +87,11 @@ class RemoteStore : public Store {
   }
 
  private:
+  uint64_t Removed(const char* route, const HistoryQuery& query) const {
+    return Parse(Call("POST", route, EncodeHistoryQuery(query)),
+                 [](const Json& json) { return json.At("removed").Unsigned(); });
+  }
+
   Error NotOurs() const { return Error("{}: the answer is not from a perfstream-serve", name_); }
 
   std::string Call(const char* method, const char* route, std::string_view body,

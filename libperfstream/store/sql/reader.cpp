@@ -6,7 +6,9 @@
 
 #include "model/codec.h"
 #include "model/stream.h"
+#include "store/sql/profiles.h"
 #include "store/sql/run_search.h"
+#include "store/sql/schema.h"
 
 namespace perfstream::sql {
 namespace {
@@ -69,9 +71,11 @@ void ReadResults(Connection& db, const HistoryQuery& query, const ResultVisitor&
   int64_t run = 0;
   Labels labels;
   std::string packets;
-  const auto flush = [&] {
+  const bool with_profiles = query.with_profiles && SchemaVersion(db) >= kVersionWithProfiles;
+  const auto flush = [&](std::vector<std::string> its_profiles = {}) {
     DecodePackets(db, std::exchange(packets, {}), [&](Result& result) {
       result.labels = labels;
+      result.profiles = its_profiles;
       visit(result);
     });
   };
@@ -79,17 +83,23 @@ void ReadResults(Connection& db, const HistoryQuery& query, const ResultVisitor&
     std::map<int64_t, std::string> encoded_labels;
     db.Execute(fmt::format("SELECT id, encoded_labels FROM runs WHERE id IN ({})", ids), {},
                [&](const SqlRow& row) { encoded_labels[row.Integer(0)] = row.Bytes(1); });
-    db.Execute(fmt::format("SELECT run, packets FROM measurements WHERE run IN ({}){} AND "
-                           "position = 0 ORDER BY run, ordinal, repetition, test, identity",
-                           ids, found.condition),
+    const std::string rows = fmt::format("run IN ({}){}", ids, found.condition);
+    std::map<ResultKey, std::vector<std::string>> profiles;
+    if (with_profiles) profiles = LoadProfiles(db, rows);
+    db.Execute(fmt::format("SELECT {}, packets FROM measurements WHERE {} AND position = 0 "
+                           "ORDER BY run, ordinal, repetition, test, identity",
+                           kResultKeyColumns, rows),
                {}, [&](const SqlRow& row) {
-                 if (row.Integer(0) != run) {
+                 const auto own =
+                     profiles.empty() ? profiles.end() : profiles.find(ResultKeyOf(row));
+                 if (row.Integer(0) != run || own != profiles.end()) {
                    flush();
                    run = row.Integer(0);
                    const std::string& bytes = encoded_labels[run];
                    if (labels.bytes() != bytes) labels = Labels::FromBytes(bytes);
                  }
-                 packets += row.Bytes(1);
+                 packets += row.Bytes(5);
+                 if (own != profiles.end()) flush(std::move(own->second));
                  if (packets.size() >= kBytesPerDecoding) flush();
                });
   });

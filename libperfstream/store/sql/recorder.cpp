@@ -13,6 +13,7 @@
 #include "model/stream.h"
 #include "store/sql/catalogue.h"
 #include "store/sql/inserter.h"
+#include "store/sql/profiles.h"
 #include "store/sql/reader.h"
 #include "store/sql/run_index.h"
 
@@ -37,7 +38,8 @@ class Recorder {
         runs_(db, upload.judged()),
         first_new_run_(runs_.next_id()),
         firsts_(db),
-        rest_(db) {}
+        rest_(db),
+        has_profiles_(db.Integer("SELECT max(id) FROM profiles") > 0) {}
 
   void Add(const Result& result) {
     if (result.IsMarker()) return runs_.AddMarker(result);
@@ -53,9 +55,16 @@ class Recorder {
       rest_.Flush();
       replaced_ += db_.Execute(std::string("DELETE") + kOfOneResult,
                                {test.id, identity, ordinal, repetition}) > 0;
+      if (has_profiles_) {
+        db_.Execute(
+            "UPDATE result_profiles SET run = ? WHERE test = ? AND identity = ? "
+            "AND ordinal = ? AND repetition = ?",
+            {run.id, test.id, identity, ordinal, repetition});
+      }
     }
     bare_ = result;
     bare_.labels = {};
+    bare_.profiles.clear();
     packets_.clear();
     AppendResult(bare_, packets_);
     for (size_t i = 0; i < std::max<size_t>(result.metrics.size(), 1); ++i) {
@@ -70,6 +79,10 @@ class Recorder {
       row_.resize(Inserter::kColumns);
       if (i == 0) row_.back() = Blob{packets_};
       (i == 0 ? firsts_ : rest_).Add(row_);
+    }
+    for (const std::string& profile : result.profiles) {
+      firsts_.Flush();
+      StoreProfile(db_, {run.id, identity, test.id, ordinal, repetition}, profile);
     }
   }
 
@@ -131,6 +144,7 @@ class Recorder {
   std::unordered_map<int64_t, bool> of_first_release_;
   Inserter firsts_;  // one for each result
   Inserter rest_;
+  bool has_profiles_;
   uint64_t count_ = 0;
   uint64_t replaced_ = 0;
   Result bare_;

@@ -86,13 +86,41 @@ CREATE FUNCTION round(float8, integer) RETURNS float8 LANGUAGE sql IMMUTABLE
   AS 'SELECT CAST(pg_catalog.round(CAST($1 AS numeric), $2) AS float8)';
 )";
 
+constexpr const char* kProfileTables = R"(
+CREATE TABLE profiles (id <ID>, hash BIGINT NOT NULL, pprof <BLOB> NOT NULL);
+CREATE INDEX profiles_by_hash ON profiles (hash);
+
+-- The first five columns are those of the result's rows in measurements.
+CREATE TABLE result_profiles (
+  run BIGINT NOT NULL, identity BIGINT NOT NULL, test BIGINT NOT NULL, ordinal BIGINT NOT NULL,
+  repetition BIGINT NOT NULL, profile BIGINT NOT NULL);
+CREATE UNIQUE INDEX result_profiles_by_test
+  ON result_profiles (test, identity, ordinal, repetition, profile);
+CREATE INDEX result_profiles_by_run ON result_profiles (run);
+CREATE INDEX result_profiles_by_profile ON result_profiles (profile);
+)";
+
+// Whoever could read or write results must be able to go on doing so.
+constexpr const char* kProfileGrants = R"(
+DO $$ DECLARE held record; BEGIN
+  FOR held IN
+    SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS who
+    FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+    WHERE oid = 'measurements'::regclass
+  LOOP
+    EXECUTE format('GRANT %s ON profiles, result_profiles TO %s', held.privilege_type, held.who);
+  END LOOP;
+END $$;
+)";
+
 struct Migration {
   const char* both;
   const char* postgres;
 };
 
 // Each leads from the version before. Once released, one never changes: add another.
-constexpr std::array kMigrations = {Migration{kFirstTables, kFirstFunctions}};
+constexpr std::array kMigrations = {Migration{kFirstTables, kFirstFunctions},
+                                    Migration{kProfileTables, kProfileGrants}};
 constexpr auto kVersion = static_cast<int64_t>(kMigrations.size());
 
 std::string InDialect(const Migration& migration, Dialect dialect) {
@@ -136,14 +164,10 @@ int64_t SchemaVersion(Connection& db) {
 }
 
 void Migrate(Connection& db) {
-  if (SchemaVersion(db) == kVersion) return;
-  Transaction transaction(db, Transaction::kWrite);
-  // Another writer may have got there first.
   for (int64_t version = SchemaVersion(db); version < kVersion; ++version) {
     db.ExecuteScript(InDialect(kMigrations.at(version), db.dialect()));
     db.Execute("UPDATE perfstream_schema SET version = ?", {version + 1});
   }
-  transaction.Commit();
 }
 
 }  // namespace perfstream::sql

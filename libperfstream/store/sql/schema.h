@@ -8,6 +8,7 @@
 //   runs          a run with one set of labels; it belongs to a track
 //   tests, metrics   their names, each kept once
 //   measurements  a metric of a result; it belongs to a run and a test
+//   profiles      each kept once by its contents; result_profiles ties them to results
 //
 // A unique index on measurements stores each result once. Its column `identity` is negative and
 // stands for the run together with the result's contents, so two results that differ are both kept,
@@ -30,7 +31,10 @@ namespace perfstream::sql {
 // 0 where there is no store yet. Throws if a later release wrote it.
 int64_t SchemaVersion(Connection& db);
 
-// Creates the store, or brings it up to date.
+// The first version that has them. Only a write migrates, so a reader may meet an earlier one.
+constexpr int64_t kVersionWithProfiles = 2;
+
+// Creates the store, or brings it up to date, within the caller's writing transaction.
 void Migrate(Connection& db);
 
 }  // namespace perfstream::sql

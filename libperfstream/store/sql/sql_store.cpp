@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
+#include "store/sql/profiles.h"
 #include "store/sql/reader.h"
 #include "store/sql/recorder.h"
 #include "store/sql/run_search.h"
@@ -15,7 +16,12 @@ namespace {
 
 class SqlStore : public Store {
  public:
-  explicit SqlStore(std::unique_ptr<Connection> db) : db_(std::move(db)) { Migrate(*db_); }
+  explicit SqlStore(std::unique_ptr<Connection> db) : db_(std::move(db)) {
+    if (SchemaVersion(*db_) > 0) return;
+    Transaction transaction(*db_, Transaction::kWrite);
+    Migrate(*db_);
+    transaction.Commit();
+  }
 
   Recorded Record(Upload& upload) override {
     Transaction transaction(*db_, Transaction::kWrite);
@@ -34,6 +40,7 @@ class SqlStore : public Store {
     Transaction transaction(*db_, Transaction::kWrite);
     Revise();
     const FoundRuns found = FindRuns(*db_, query);
+    RemoveProfilesOf(found);
     uint64_t removed = 0;
     ForEachPiece(found.ids, [&](const std::string& ids) {
       const std::string all =
@@ -42,6 +49,14 @@ class SqlStore : public Store {
       db_->Execute(all);
       DropEmptyRuns(*db_, fmt::format("id IN ({})", ids));
     });
+    transaction.Commit();
+    return removed;
+  }
+
+  uint64_t RemoveProfiles(const HistoryQuery& query) override {
+    Transaction transaction(*db_, Transaction::kWrite);
+    Revise();
+    const uint64_t removed = RemoveProfilesOf(FindRuns(*db_, query));
     transaction.Commit();
     return removed;
   }
@@ -62,8 +77,18 @@ class SqlStore : public Store {
   }
 
  private:
+  uint64_t RemoveProfilesOf(const FoundRuns& found) {
+    uint64_t removed = 0;
+    ForEachPiece(found.ids, [&](const std::string& ids) {
+      removed += DetachProfiles(*db_, fmt::format("run IN ({}){}", ids, found.condition));
+    });
+    if (removed > 0) DropUnusedProfiles(*db_);
+    return removed;
+  }
+
+  // Every write begins with this. A write that is killed takes its migration back with it.
   void Revise() {
-    SchemaVersion(*db_);  // A later release may have migrated it since we opened it.
+    Migrate(*db_);
     db_->Execute("UPDATE perfstream_schema SET revision = ?", {RandomId()});
   }
 

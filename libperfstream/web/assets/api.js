@@ -76,7 +76,7 @@
 
 /**
  * @param {string} route
- * @param {Record<string, string>} parameters
+ * @param {Record<string, string> | string[][]} parameters
  */
 export function apiUrl(route, parameters) {
   return `api/${route}?${new URLSearchParams(parameters)}`;
@@ -84,7 +84,7 @@ export function apiUrl(route, parameters) {
 
 /**
  * @param {string} route
- * @param {Record<string, string>} parameters
+ * @param {Record<string, string> | string[][]} parameters
  * @returns {Promise<any>}
  */
 export async function ask(route, parameters = {}) {

@@ -6,6 +6,7 @@ import {overviewPage} from './overview.js';
 import {destroyCharts} from './plot.js';
 import {queryPage} from './query.js';
 import {seriesPage} from './series.js';
+import {whyPage} from './why.js';
 
 /**
  * `show` is called once the content is in the document, where a chart can learn its size.
@@ -13,7 +14,7 @@ import {seriesPage} from './series.js';
  */
 
 /** @type {Map<string, (view: View) => Promise<Page>>} */
-const PAGES = new Map([['', overviewPage], ['series', seriesPage], ['query', queryPage]]);
+const PAGES = new Map([['', overviewPage], ['series', seriesPage], ['query', queryPage], ['why', whyPage]]);
 
 const main = /** @type {HTMLElement} */ (document.querySelector('main'));
 let visits = 0;

@@ -84,9 +84,10 @@ function readoutRow(line, index, position) {
 /**
  * @param {Drawing} drawing
  * @param {import('./api.js').SeriesName} series
+ * @param {import('./api.js').Labels} labels Those that the view is filtered by.
  * @param {() => void} clear
  */
-function rangeCard({places, lines, picks}, {test, metric}, clear) {
+function rangeCard({places, lines, picks}, {test, metric}, labels, clear) {
   const [from, to] = picks.map((position) => places[position]);
   if (!from) return null;
   if (!to) return h('p', {class: 'card quiet'}, 'Picked ', commitLink(from), '. Pick a second point.');
@@ -102,6 +103,8 @@ function rangeCard({places, lines, picks}, {test, metric}, clear) {
           commits > 0 && h('span', {class: 'faint'}, count(commits, 'commit')), button('Clear', clear)),
       h('ul', {}, moves),
       from.commit && to.commit ? [
+        h('p', {}, h('a', {href: link('why', {test, from: from.commit, to: to.commit}, labels)},
+            'Compare the profiles of these commits')),
         h('p', {class: 'faint'}, commits === 1 ? 'These are neighbours. To confirm the change,' : 'To find the commit,',
             ' run this in a checkout on that machine, with your own suite:'),
         snippet(`perfstream-bisect --test ${shellWord(test)} --metric ${shellWord(metric)} ` +
@@ -230,7 +233,7 @@ class SeriesPage {
       scale: view.get('scale'),
     };
     this.timeline.show(drawing);
-    fill(this.range, rangeCard(drawing, graph.series[0], () => this.change({a: '', b: ''})));
+    fill(this.range, rangeCard(drawing, graph.series[0], view.labels, () => this.change({a: '', b: ''})));
     fill(this.steps, stepList(lines, (step) => {
       this.change({a: step.from.id, b: step.to.id});
       this.range.querySelector('button')?.focus();

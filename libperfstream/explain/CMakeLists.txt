@@ -1,0 +1,1 @@
+perfstream_library(explain USES profile baseline/stream)

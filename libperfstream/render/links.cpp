@@ -1,0 +1,46 @@
+#include "render/links.h"
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace perfstream {
+namespace {
+
+// Without anything that would end a link in Markdown.
+std::string ForgeAddress(const Labels& labels) {
+  std::string_view address = labels.Get(label::kRepository);
+  if (!IsWebAddress(address)) return "";
+  while (address.ends_with('/')) address.remove_suffix(1);
+  if (address.ends_with(".git")) address.remove_suffix(4);
+  std::string safe;
+  for (const char c : address) {
+    safe += std::string_view(":/%").find(c) == address.npos ? PercentEncode({&c, 1})
+                                                            : std::string(1, c);
+  }
+  return safe;
+}
+
+}  // namespace
+
+bool IsWebAddress(std::string_view text) {
+  return text.starts_with("https://") || text.starts_with("http://");
+}
+
+std::string CommitUrl(const Labels& labels) {
+  const std::string forge = ForgeAddress(labels);
+  const std::string_view commit = labels.Get(label::kCommit);
+  return forge.empty() || commit.empty() ? "" : forge + "/commit/" + PercentEncode(commit);
+}
+
+std::string SourceUrl(const Labels& labels, const Cause& cause) {
+  const std::string forge = ForgeAddress(labels);
+  if (forge.empty() || !cause.in_project || HeadOf(labels).empty() ||
+      !labels.Get(label::kDirty).empty())
+    return "";
+  return fmt::format("{}/blob/{}/{}{}", forge, PercentEncode(HeadOf(labels)),
+                     ReplaceAll(PercentEncode(cause.file), "%2F", "/"),
+                     cause.line == 0 ? "" : fmt::format("#L{}", cause.line));
+}
+
+}  // namespace perfstream

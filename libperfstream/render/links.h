@@ -1,0 +1,17 @@
+// Addresses on the forge that a result's `repository` label names. Each is empty if there is none.
+#pragma once
+
+#include <string>
+
+#include "model/result.h"
+
+namespace perfstream {
+
+// A label could as well hold a javascript: URL.
+bool IsWebAddress(std::string_view text);
+
+std::string CommitUrl(const Labels& labels);
+// At the commit that was pushed, since the forge may not have a trial merge.
+std::string SourceUrl(const Labels& labels, const Cause& cause);
+
+}  // namespace perfstream

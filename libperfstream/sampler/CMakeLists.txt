@@ -1,0 +1,5 @@
+perfstream_library(sampler USES profile NEEDS libdw)
+if(TARGET perfstream_sampler)
+  perfstream_static_helper(perfstream-recorder recorder/main.cpp recorder/rings.cpp recorder/sleepers.cpp)
+  add_dependencies(perfstream_sampler perfstream-recorder)
+endif()

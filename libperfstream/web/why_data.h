@@ -1,0 +1,20 @@
+// The JSON for the page that compares a test's profiles at two commits.
+#pragma once
+
+#include <string>
+
+#include "json/json_writer.h"
+#include "policy/policy.h"
+#include "store/common/store.h"
+
+namespace perfstream::web {
+
+struct WhyRequest {
+  HistoryQuery query;  // one test, its labels, and the newer commit before the older
+  std::string checkout;
+};
+
+// An explanation for each machine that has both profiles. Throws a Refusal if none has.
+JsonObject WhyJson(Store& store, const Policy& policy, WhyRequest request);
+
+}  // namespace perfstream::web
