@@ -11,6 +11,7 @@ namespace {
 constexpr double kLeastShareToSplit = 5e-4;
 // A function's cheaper lines count together, and it is left out if even their sum is less.
 constexpr double kLeastShareOfLine = 5e-5;
+constexpr double kShareOfCostlyFunction = 0.01;
 constexpr size_t kMaxImpliedDepth = 200;
 
 }  // namespace
@@ -49,7 +50,11 @@ class CallGraph::StackMaker {
     std::map<uint32_t, Site> first_sites;
     for (const auto& [site, cost] : graph_.costs_) {
       first_sites.try_emplace(site.function, Site{site.function, site.file});
-      cost > least ? Climb(site, cost) : void(cheap[{site.function, site.file}] += cost);
+      if (cost > least || KeepsEveryLine(site.function)) {
+        Climb(site, cost);
+      } else {
+        cheap[{site.function, site.file}] += cost;
+      }
     }
     for (const auto& [site, cost] : cheap) {
       cost > least ? Climb(site, cost) : builder_.Add({builder_.NamedFrame("[others]")}, 0, cost);
@@ -59,6 +64,18 @@ class CallGraph::StackMaker {
   }
 
  private:
+  double CostOfCalls(uint32_t function) const {
+    double cost = 0;
+    for (const auto& [caller, calls] : graph_.nodes_[function].callers) cost += calls.cost;
+    return cost;
+  }
+
+  // The cheap head of a loop may be what decides a costly function's calls.
+  bool KeepsEveryLine(uint32_t function) const {
+    return !IsSystemPath(graph_.nodes_[function].module) &&
+           CostOfCalls(function) > kShareOfCostlyFunction * graph_.total_;
+  }
+
   uint32_t FrameOf(const Site& site) {
     const auto [entry, added] = frames_.try_emplace(site);
     if (!added) return entry->second;
@@ -98,11 +115,8 @@ class CallGraph::StackMaker {
   }
 
   void AddCounts(const Site& callee, double least) {
-    const std::map<Site, Calls>& callers = graph_.nodes_[callee.function].callers;
-    double cost = 0;
-    for (const auto& [caller, calls] : callers) cost += calls.cost;
-    if (cost <= least) return;
-    for (const auto& [caller, calls] : callers) {
+    if (CostOfCalls(callee.function) <= least) return;
+    for (const auto& [caller, calls] : graph_.nodes_[callee.function].callers) {
       builder_.Add({FrameOf(callee), FrameOf(caller)}, 0, 0, calls.count);
     }
   }

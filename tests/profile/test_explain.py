@@ -101,7 +101,7 @@ def test_a_pull_request_is_explained_against_the_stored_profile(db):  # noqa: F8
     request = sh(f"perfstream-label pr=7 pr_base={git('git rev-parse HEAD~')}", after).stream
     assert blamed(request) == ["append"]
     explained = sh(EXPLAIN, request).stream
-    sh("perfstream-record --quiet", explained)
+    sh("perfstream-record --quiet --exit-zero", explained)
     assert WHY in sh("perfstream-history --label pr=7 | perfstream-table", status=1).out
     # The gate is never sent them.
     for options, stdin in (("--baseline-for -", request), ("--no-profiles", b"")):
@@ -118,8 +118,10 @@ def test_an_older_profile_serves_and_it_says_so(db):  # noqa: F811
              for number, result in enumerate(results(before))]
     sh("perfstream-record --quiet", before)
     sh("json-to-subunit | perfstream-record --quiet", "\n".join(map(json.dumps, later)))
-    text = sh(f"perfstream-label pr=7 pr_base={base} | {EXPLAIN} | perfstream-table", after, 1).out
-    assert WHY in text and "the baseline's profile is from" in text
+    head = git("git cherry-pick slow > /dev/null; git rev-parse HEAD")
+    request = f"perfstream-label pr=7 pr_base={base} commit={head} commit_depth=3"
+    text = sh(f"{request} | {EXPLAIN} | perfstream-table", after, status=1).out
+    assert WHY in text and "the baseline's profile is from" in text, text
 
 
 def test_profiles_can_be_pruned_alone_and_go_with_their_results(db):  # noqa: F811

@@ -409,7 +409,7 @@ def test_the_flame_graph_of_two_commits_zooms_and_searches(page):
         page.open(f"{server.url}#/series?test=export&a={older}&b={newer}")
         page.follow(page.named("Compare the profiles of these commits"))
         assert "in <b>append, table.py:4, which this change edits" in page.one(".why").text
-        assert page.texts(".diff ins") == ["+  end = len(text)"]
+        assert page.texts(".diff ins") == ["+ end = len(text)"]
         boxes = {box.text: box for box in page.all(".flame button")}
         whole = boxes["all"].size["width"]
         assert boxes["len"].size["width"] == pytest.approx(whole * 9 / 14, abs=2)

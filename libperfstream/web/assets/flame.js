@@ -1,7 +1,6 @@
 // A differential flame graph that zooms and searches. Its boxes are buttons, so keys work too.
 
 import {button, fill, h, printable} from './dom.js';
-import {number} from './format.js';
 
 /**
  * They come each before those that it calls, and the first stands for the whole.
@@ -74,6 +73,6 @@ export class FlameGraph {
     });
     const share = outermost.reduce((sum, box) => sum + box.after, 0) / this.boxes[0].after;
     if (!text) fill(this.status, this.boxes[0].description);
-    else fill(this.status, share > 0 ? `The matches hold ${number(100 * share)}% of the cost now.` : 'No function matches.');
+    else fill(this.status, share > 0 ? `The matches hold ${(100 * share).toFixed(1)}% of the cost now.` : 'No function matches.');
   }
 }
