@@ -19,4 +19,4 @@ if ! command -v actionlint >/dev/null; then
   echo "lint: installing actionlint in $prefix" >&2
   micromamba create --yes --quiet --prefix "$prefix" -c conda-forge actionlint
 fi
-actionlint examples/ci/github-actions.yml
+actionlint examples/ci/github-actions.yml examples/ci/hosted/github.yml

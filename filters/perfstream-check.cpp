@@ -61,6 +61,7 @@ int main(int argc, char** argv) {
     }
     if (!store.policy_file.empty()) {
       options.policy = Policy::Load(store.policy_file);
+      options.policy_file = store.policy_file;
       options.policy_at = PolicyHistory(store.policy_file);
     }
     overrides.ApplyTo(options.policy.defaults);

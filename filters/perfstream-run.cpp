@@ -3,8 +3,8 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/progress_line.h"
+#include "harness/backfill.h"
 #include "harness/measuring_options.h"
-#include "harness/run.h"
 
 using namespace perfstream;
 
@@ -20,9 +20,14 @@ int main(int argc, char** argv) {
   PlanOptions options;
   RunOptions how;
   std::optional<Policy> policy;
+  std::optional<std::string> store;
   bool list = false;
   AddMeasuringOptions(command, options);
-  command.Option("revision", "REV", options.revisions, "make this git revision a version");
+  command.Option("revision", "REV", options.revisions,
+                 "a version for this commit, OLD..NEW, glob of tags, or '.'");
+  command.Option("every", "N", options.every, "of a range or glob, take every Nth");
+  command.Option("record", "DB", store, "record each revision in this store, unless it is there");
+  command.Option("label", "KEY=VALUE", how.labels, "give every result this label");
   command.Option("only", "GLOB", options.only, "run only these tests");
   command.Option("only-version", "GLOB", options.only_versions, "run only these versions");
   command.Option("shard", "I/N", options.shard, "run the Ith of N parts of the tests");
@@ -32,6 +37,8 @@ int main(int argc, char** argv) {
   command.Option("runs", "N", options.runs, "runs of each test on each version (default 10)");
   command.Option("timeout", "SECONDS", options.timeout, "fail a longer run (default 600)");
   command.Flag("until-decided", how.until_decided, "run each test until its verdict is clear");
+  command.Option("at-least", "SECONDS", how.least_seconds,
+                 "until decided, but go on for this long");
   command.Option("budget", "SECONDS", how.budget, "start no more runs after this time");
   command.Flag("profile", options.profile, "take profiles in extra runs, for perfstream-explain");
   command.Flag("profile-slower", options.profile_slower, "do so only for tests that look slower");
@@ -62,7 +69,11 @@ int main(int argc, char** argv) {
         if (policy && !how.until_decided && std::ranges::none_of(planned.cases, needs_verdict)) {
           throw Error("--policy is for --until-decided and --profile-slower");
         }
-        RunPlan(planned, how, out, progress, command.doubts());
+        if (store) {
+          BackFill(planned, how, *store, out, progress, command.doubts());
+        } else {
+          RunPlan(planned, how, out, progress, command.doubts());
+        }
         Outcome outcome = out.outcome();
         outcome.warned |= std::ranges::any_of(command.doubts().all(), &Doubt::is_warning);
         return command.StatusOf(outcome);

@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
                    .example = "perfstream-table --columns device phone.subunit desktop.subunit"},
                   argc, argv);
   TableOptions options{.screen = Screen::OfStandardOutput()};
-  command.Choice("format", "text|markdown|csv|json|junit", options.format,
+  command.Choice("format", "text|markdown|csv|json|junit|policy", options.format,
                  "the output's form (default text)");
   command.Option("columns", "KEY", options.columns, "put the values of this label side by side");
   command.AddStatusOptions();

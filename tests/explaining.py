@@ -5,7 +5,7 @@ import io
 import json
 from pathlib import Path
 
-from harness.harness_support import commit, git
+from harness_support import commit, git
 from support import sh
 
 REPOSITORY = "https://forge.example/acme/table"

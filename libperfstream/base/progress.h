@@ -2,6 +2,7 @@
 // what does is a doubt.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace perfstream {
@@ -12,8 +13,8 @@ class Progress {
 
   // Whether another status is wanted yet. Composing one may be costly.
   virtual bool Due() const = 0;
-  // A status, which the next replaces.
-  virtual void Show(const std::string& status) = 0;
+  // A status, which the next replaces, and the share of the work that is done, if that is known.
+  virtual void Show(const std::string& status, std::optional<double> done) = 0;
   // A message that stays, with the output of the command that it is about, if any.
   virtual void Log(const std::string& message, const std::string& output) = 0;
   // Takes the status away, before something else is printed.

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "ci/checked_out.h"
 #include "process/program.h"
 
@@ -14,6 +15,7 @@ namespace perfstream {
 namespace {
 
 constexpr size_t kShortestId = 4;  // as in git
+constexpr size_t kMaxSubjectColumns = 72;
 
 void Set(std::vector<Label>& labels, std::string_view key, std::string value) {
   labels.push_back({std::string(key), std::move(value)});
@@ -38,12 +40,26 @@ std::string WebAddress(std::string_view remote) {
                      remote.substr(path + 1));
 }
 
-std::vector<Label> PositionLabels(std::string_view commit, std::string_view seconds,
-                                  std::string depth) {
-  const std::optional<double> time = ParseNumber(seconds);
-  return {{std::string(label::kCommit), std::string(commit)},
-          {std::string(label::kCommitTime), time ? FormatTime(*time) : ""},
-          {std::string(label::kCommitDepth), std::move(depth)}};
+// Each line has a commit's id, time, tags and subject.
+std::string ListCommits(const Repository& git, const std::string& choice,
+                        const std::string& commit) {
+  return git.Ask({"log", choice, "--no-show-signature", "--decorate=short",
+                  "--decorate-refs=refs/tags/", "--format=%H%x00%ct%x00%D%x00%s%x00", commit,
+                  "--"});
+}
+
+std::vector<Label> PositionLabels(std::string_view listed, std::string depth) {
+  std::vector<std::string_view> fields = Split(listed, '\0');
+  fields.resize(4);
+  const std::optional<double> time = ParseNumber(fields[1]);
+  std::string_view tag = fields[2].substr(std::min(fields[2].find("tag: "), fields[2].size()));
+  Consume(tag, "tag: ");
+  return {
+      {std::string(label::kCommit), std::string(fields[0])},
+      {std::string(label::kCommitTime), time ? FormatTime(*time) : ""},
+      {std::string(label::kCommitDepth), std::move(depth)},
+      {std::string(label::kCommitTag), std::string(tag.substr(0, tag.find(", ")))},
+      {std::string(label::kCommitSubject), Abbreviate(ValidUtf8(fields[3]), kMaxSubjectColumns)}};
 }
 
 void SetBranchAndRequest(std::vector<Label>& labels, const CiJob& job) {
@@ -59,7 +75,7 @@ void SetBranchAndRequest(std::vector<Label>& labels, const CiJob& job) {
 std::vector<Label> CommitLabels(const Repository& git, const std::string& revision) {
   const std::string commit = git.Require(revision);
   return PositionLabels(
-      commit, git.Ask({"show", "--no-patch", "--no-show-signature", "--format=%ct", commit}),
+      ListCommits(git, "-1", commit),
       git.IsShallow() ? "" : git.Ask({"rev-list", "--count", "--first-parent", commit}));
 }
 
@@ -97,7 +113,14 @@ bool CodeLabeller::IsOfCheckout(const Labels& labels) const {
 }
 
 Labels CodeLabeller::Apply(const Labels& labels) {
-  if (IsOfCheckout(labels)) return labels.With(own_);
+  if (IsOfCheckout(labels)) {
+    // perfstream-run measures a revision in a checkout of its own, and says itself if that was
+    // dirty.
+    const bool of_revision =
+        !labels.Get(label::kCommitTime).empty() && !labels.Get(label::kVersion).empty();
+    return of_revision ? labels.With(own_).With(label::kDirty, labels.Get(label::kDirty))
+                       : labels.With(own_);
+  }
   doubts_.Note("results that name another commit than the checkout's keep it");
   const bool has_branch = !labels.Get(label::kBranch).empty() || !labels.Get(label::kPr).empty();
   std::vector<Label> added = LabelsOfOther(std::string(labels.Get(label::kCommit)));
@@ -139,13 +162,12 @@ const std::vector<Label>* CodeLabeller::FindOnFirstParents(const std::string& id
   if (!first_parents_) {
     first_parents_.emplace();
     const bool shallow = git_.IsShallow();
-    const std::string listing = git_.Ask({"rev-list", "--first-parent", "--timestamp", head_});
+    const std::string listing = ListCommits(git_, "--first-parent", head_);
     const std::vector<std::string_view> lines = Split(listing, '\n');
     for (size_t i = 0; i < lines.size(); ++i) {
-      const std::vector<std::string_view> words = Words(lines[i]);
       first_parents_->emplace(
-          words.at(1),
-          PositionLabels(words[1], words[0], shallow ? "" : std::to_string(lines.size() - i)));
+          lines[i].substr(0, lines[i].find('\0')),
+          PositionLabels(lines[i], shallow ? "" : std::to_string(lines.size() - i)));
     }
   }
   const auto found = first_parents_->lower_bound(id);

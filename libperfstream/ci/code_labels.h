@@ -13,7 +13,7 @@
 
 namespace perfstream {
 
-// commit, commit_time and commit_depth of one revision. Throws if there is none of that name.
+// commit and the labels commit_* of one revision. Throws if there is none of that name.
 std::vector<Label> CommitLabels(const Repository& git, const std::string& revision);
 
 // Labels results from the checkout in the current directory and the CI job around it.

@@ -125,6 +125,12 @@ CiJob GitLabJob() {
   if (!job.pr.empty() && job.pr_head.empty()) job.pr_head = job.commit;
   const std::string source = Environment("CI_MERGE_REQUEST_SOURCE_PROJECT_ID");
   job.from_fork = !source.empty() && source != Environment("CI_MERGE_REQUEST_PROJECT_ID");
+  // A branch's pipeline lists the branch's open requests, as in "group/app!7,group/app!9".
+  if (const std::string open = Environment("CI_OPEN_MERGE_REQUESTS");
+      job.pr.empty() && open.find(',') == open.npos &&
+      open.starts_with(Environment("CI_PROJECT_PATH") + "!")) {
+    job.related_pr = open.substr(open.find('!') + 1);
+  }
   if (job.branch.empty() && Environment("CI_COMMIT_TAG").empty()) {
     ReadReference(Environment("CI_COMMIT_REF_NAME"), job);
   }

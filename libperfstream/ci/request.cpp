@@ -17,7 +17,8 @@ PullRequestAddress OnGitLab() {
   const CiJob job = JobUnder(CiService::kGitLab);
   // A fork's pipeline runs in the fork, but the request belongs to the project that it is for.
   return {Forge::kGitLab, Environment("CI_API_V4_URL"),
-          FirstVariable({"CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"}), job.pr, job.from_fork};
+          FirstVariable({"CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"}),
+          job.pr.empty() ? job.related_pr : job.pr, job.from_fork};
 }
 
 // Jenkins names the forge only by the address of the request's own page.
@@ -29,7 +30,7 @@ PullRequestAddress OfWebPage(const std::string& page) {
   const std::string site = page.substr(0, path);
   size_t end = std::min(page.rfind("/-/merge_requests/"), page.rfind("/merge_requests/"));
   if (end != std::string::npos) {
-    address = {Forge::kGitLab, site + "/api/v4"};
+    address = {.forge = Forge::kGitLab, .api_url = site + "/api/v4", .root_is_guessed = true};
   } else if (end = page.rfind("/pull/"); end != std::string::npos) {
     const bool hosted = site == "https://github.com" || site.ends_with(".ghe.com");
     address = {Forge::kGitHub,

@@ -15,6 +15,8 @@ struct PullRequestAddress {
   std::string repo;  // OWNER/NAME, or on GitLab also a project's number
   std::string pr;
   bool from_fork = false;
+  // GitLab may be installed under a path, which is then the start of `repo`.
+  bool root_is_guessed = false;
 };
 
 PullRequestAddress CurrentPullRequest();

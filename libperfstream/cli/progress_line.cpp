@@ -17,6 +17,7 @@ namespace {
 
 constexpr double kTerminalSeconds = 0.1;
 constexpr double kLogSeconds = 5;
+constexpr size_t kColumnsPerBarCell = 6;
 constexpr size_t kOutputLines = 10;
 constexpr size_t kOutputColumns = 200;
 
@@ -31,10 +32,19 @@ ProgressLine::ProgressLine() {
 
 bool ProgressLine::Due() const { return MonotonicNow() >= next_; }
 
-void ProgressLine::Show(const std::string& status) {
+void ProgressLine::Show(const std::string& status, std::optional<double> done) {
   next_ = MonotonicNow() + (width_ > 0 ? kTerminalSeconds : kLogSeconds);
   if (width_ == 0) return PrintMessage(status);
-  WriteStandardError("\r" + Abbreviate(Printable(status), width_ - 1) + "\x1b[K");
+  std::string bar;
+  for (size_t cell = 0; done && cell < width_ / kColumnsPerBarCell; ++cell) {
+    bar +=
+        static_cast<double>((cell + 1) * kColumnsPerBarCell) <= *done * static_cast<double>(width_)
+            ? "█"
+            : "░";
+  }
+  if (done) bar += ' ';
+  WriteStandardError("\r" + bar + Abbreviate(Printable(status), width_ - 1 - DisplayWidth(bar)) +
+                     "\x1b[K");
   shown_ = true;
 }
 

@@ -14,7 +14,7 @@ class ProgressLine final : public Progress {
 
   using Progress::Log;
   bool Due() const override;
-  void Show(const std::string& status) override;
+  void Show(const std::string& status, std::optional<double> done) override;
   void Log(const std::string& message, const std::string& output) override;
   void Clear() override;
 

@@ -51,8 +51,9 @@ Outcome TableWriter::Finish() {
   std::vector<Result> results = merger_.Finish();
   for (const Result& result : results) outcome.Add(result);
   // A JUnit case either passes or fails, so a comparison without a grade has no place in it.
-  const Verdicts verdicts =
-      options_.format == Format::kJunit ? Verdicts::kGraded : CompareIfUnchecked(results, {});
+  const Verdicts verdicts = options_.format == Format::kJunit || options_.format == Format::kPolicy
+                                ? Verdicts::kGraded
+                                : CompareIfUnchecked(results, {});
   output_.Write(RenderTable(results, verdicts, options_));
   return outcome;
 }

@@ -45,6 +45,25 @@ bool IsRepo(Forge forge, const std::string& repo) {
   return sound && (parts.size() >= 2 || IsDigits(repo));
 }
 
+// Takes the first folder of the project's path for a part of GitLab's own address.
+bool MoveRootDown(PullRequestAddress& address) {
+  if (std::ranges::count(address.repo, '/') < 2) return false;
+  const size_t slash = address.repo.find('/');
+  address.api_url.insert(address.api_url.rfind("/api/v4"), "/" + address.repo.substr(0, slash));
+  address.repo.erase(0, slash + 1);
+  return true;
+}
+
+// It refuses in JSON, where a web server in front of it would send a page.
+bool AnswersAsGitLab(const std::string& api_url) {
+  try {
+    const http::Response response = http::Send({.url = api_url + "/version"});
+    return (response.ok() || response.status == 401) && Trim(response.body).starts_with('{');
+  } catch (const Error&) {
+    return false;  // It may redirect to a sign-in page elsewhere.
+  }
+}
+
 void Validate(Forge forge, const PullRequestAddress& address) {
   http::Origin(address.api_url);
   if (address.repo.empty()) throw Error("no CI job names the repository; give --repo OWNER/NAME");
@@ -61,11 +80,27 @@ const char* TokenVariable(Forge forge) {
   return forge == Forge::kGitHub ? "GITHUB_TOKEN" : "GITLAB_TOKEN";
 }
 
+PullRequestAddress WithRootFound(PullRequestAddress address) {
+  PullRequestAddress deeper = address;
+  if (!address.root_is_guessed || !MoveRootDown(deeper) || AnswersAsGitLab(address.api_url))
+    return address;
+  do {
+    if (AnswersAsGitLab(deeper.api_url)) return deeper;
+  } while (MoveRootDown(deeper));
+  return address;
+}
+
 PullRequestAddress CompleteAddress(PullRequestAddress given, const std::string& labelled_pr) {
   PullRequestAddress address = std::move(given);
   while (address.api_url.ends_with('/')) address.api_url.pop_back();
   address.forge = ForgeOfApi(address.api_url);
-  const PullRequestAddress ci = CurrentPullRequest();
+  PullRequestAddress ci = CurrentPullRequest();
+  if (ci.root_is_guessed && !address.api_url.empty()) {
+    for (PullRequestAddress deeper = ci; MoveRootDown(deeper);) {
+      if (deeper.api_url == address.api_url) ci = deeper;
+    }
+  }
+  address.root_is_guessed = ci.root_is_guessed && address.api_url.empty() && address.repo.empty();
   // A job on one forge says nothing about a request on the other.
   if (!address.forge || !ci.forge || address.forge == ci.forge) {
     if (!address.forge) address.forge = ci.forge;

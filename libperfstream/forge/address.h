@@ -15,4 +15,7 @@ PullRequestAddress CompleteAddress(PullRequestAddress given, const std::string& 
 // "GITHUB_TOKEN" or "GITLAB_TOKEN".
 const char* TokenVariable(Forge forge);
 
+// Where the address of a GitLab is a guess, asks the host where it is. No token is sent.
+PullRequestAddress WithRootFound(PullRequestAddress address);
+
 }  // namespace perfstream

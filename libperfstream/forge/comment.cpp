@@ -7,6 +7,7 @@
 #include "forge/post.h"
 #include "http/client.h"
 #include "model/merge.h"
+#include "render/links.h"
 
 namespace perfstream {
 namespace {
@@ -24,11 +25,12 @@ void DryRun(const PushResults& push, const CommentOptions& options, const std::s
 void Post(const PushResults& push, const CommentOptions& options, const std::string& markdown) {
   bool posted = false;
   try {
-    posted = PostComment(CompleteAddress(options.address, push.pr), markdown,
+    posted = PostComment(WithRootFound(CompleteAddress(options.address, push.pr)), markdown,
                          CommentMarker(options.key), options.log);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     KeepComment(markdown, options.log);
-    throw;
+    if (!options.if_possible) throw;
+    return options.log(fmt::format("not posted: {}", error.what()));
   }
   if (!posted) KeepComment(markdown, options.log);
 }
@@ -36,6 +38,9 @@ void Post(const PushResults& push, const CommentOptions& options, const std::str
 }  // namespace
 
 Outcome CommentOn(ResultReader& in, const CommentOptions& options, Doubts& doubts) {
+  if (!options.report_url.empty() && !IsWebAddress(options.report_url)) {
+    throw Error("--report-url takes an http:// or https:// address");
+  }
   const MachineRule& machine = options.policy.machine;
   PushResults push = KeepNewestPush(ReadMerged(in), machine, doubts);
   std::set<std::string> bots = ActiveBots(options.db, push, options.policy, doubts);
@@ -43,7 +48,8 @@ Outcome CommentOn(ResultReader& in, const CommentOptions& options, Doubts& doubt
   bots.insert(options.expected_bots.begin(), options.expected_bots.end());
   const std::vector<std::string> absent = AbsentBots(bots, push, machine);
   push.results.push_back({.test = NewMarkerId(), .doubts = doubts.all()});
-  const std::string markdown = CommentMarkdown(push, absent, machine, options.key);
+  const std::string markdown =
+      CommentMarkdown(push, absent, machine, options.key, options.report_url);
   (options.dry_run ? DryRun : Post)(push, options, markdown);
   Outcome outcome{.warned = !absent.empty()};
   for (const Result& result : push.results) outcome.Add(result);

@@ -14,10 +14,12 @@ namespace perfstream {
 struct CommentOptions {
   PullRequestAddress address;
   std::string key;
+  std::string report_url;
   std::vector<std::string> expected_bots;
   std::string db;
   Policy policy;
   bool dry_run = false;
+  bool if_possible = false;
   ProgressLog log;
 };
 

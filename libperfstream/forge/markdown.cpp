@@ -7,12 +7,14 @@
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "model/order.h"
 #include "model/selection.h"
 #include "model/verdict_text.h"
 #include "render/escape.h"
 #include "render/headline.h"
 #include "render/layouts.h"
+#include "render/links.h"
 #include "render/remarks.h"
 #include "render/why.h"
 
@@ -133,6 +135,9 @@ std::vector<Bot> BotsOf(std::vector<ResultRow> rows, const std::vector<const Ver
                                 bot.name.empty() ? "No bot named" : Name(bot.name));
     }
     bot.heading += Against(bot.rows);
+    const std::string build =
+        MarkdownLink("The build", bot.rows[0].result->labels.Get(label::kBuildUrl));
+    if (!build.empty()) bot.heading += build + "\n\n";
     const auto is_new = [](const ResultRow& row) { return row.state == RowState::kNew; };
     if (std::ranges::any_of(bot.rows, is_new) && std::ranges::none_of(bot.rows, HasChange)) {
       bot.heading += "Nothing was compared, because there is no baseline for these results.\n\n";
@@ -164,8 +169,11 @@ std::string Reasons(const Bot& bot, size_t begin, size_t end) {
   for (size_t i = begin, listed = 0; i < end && listed < kMaxReasons; ++i) {
     const ResultRow& row = bot.rows[i];
     if (!row.NeedsReason() || !HasChange(row)) continue;
-    const std::string text =
-        fmt::format("{}, {}: {}", row.result->test, row.metric->name, row.reason());
+    // A reason has the figures, which the row shows, and after a colon what they come to.
+    const std::string reason = row.reason();
+    const size_t colon = reason.find(": ");
+    const std::string text = fmt::format("{}, {}: {}", row.result->test, row.metric->name,
+                                         colon == reason.npos ? reason : reason.substr(colon + 2));
     list += "- " + MarkdownText(Clip(text, 2 * kMaxCellBytes)) + "\n";
     ++listed;
   }
@@ -185,6 +193,7 @@ std::string Explanations(const Bot& bot, size_t shown) {
 
 std::string Remedies(const Bot& bot, size_t shown) {
   std::string lines;
+  std::string file;
   for (size_t i = 0; i < shown; ++i) {
     const Verdict* verdict = bot.rows[i].verdict;
     if (verdict == nullptr || verdict->remedy.empty()) continue;
@@ -193,10 +202,12 @@ std::string Remedies(const Bot& bot, size_t shown) {
       lines += "# perfstream-report gives the lines for the other failures.";
       break;
     }
+    file = Clip(verdict->policy_file, kMaxNameBytes);
     lines += std::string(Trim(verdict->remedy)) + "\n\n";
   }
   if (lines.empty()) return "";
-  return Folded("If this is intended, add these lines to the policy",
+  return Folded("If this is intended, add these lines to " +
+                    (file.empty() ? "the policy" : XmlText(Printable(file))),
                 std::string(Trim(MarkdownBlock(Trim(lines), "toml"))) + "\n\n");
 }
 
@@ -275,15 +286,18 @@ std::string CommentMarker(const std::string& key) {
 }
 
 std::string CommentMarkdown(const PushResults& push, const std::vector<std::string>& absent_bots,
-                            const MachineRule& machine, const std::string& key) {
+                            const MachineRule& machine, const std::string& key,
+                            const std::string& report_url) {
   const std::vector<ResultRow> rows = RowsOf(push.results);
   const std::vector<Bot> bots = BotsOf(rows, OverallOf(push.results), machine);
   const std::vector<Doubt> doubts = DoubtsOf(push.results);
   Headline headline = HeadlineOf(rows, doubts, absent_bots.size());
   // One bot's comparisons do not make up for another's lack of them.
   for (const Bot& bot : bots) headline.state = std::max(headline.state, bot.state);
-  const std::string start =
-      FirstLine(push, headline, key) + DoubtList(doubts, true) + Absent(absent_bots);
+  const std::string report = MarkdownLink("The full report", report_url);
+  const std::string start = FirstLine(push, headline, key) +
+                            (report.empty() ? "" : report + "\n\n") + DoubtList(doubts, true) +
+                            Absent(absent_bots);
   const std::string end = Advice(rows) + Paragraph(Sensitivity(rows)) +
                           Folded("Notes", DoubtList(doubts, false)) + CommentMarker(key) + "\n";
   const auto fits = [&](size_t limit) {

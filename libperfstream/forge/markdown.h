@@ -20,6 +20,7 @@ std::string CommentMarker(const std::string& key);
 
 // At most kMaxCommentBytes. Where rows have to go, the least important go, and are counted.
 std::string CommentMarkdown(const PushResults& push, const std::vector<std::string>& absent_bots,
-                            const MachineRule& machine, const std::string& key);
+                            const MachineRule& machine, const std::string& key,
+                            const std::string& report_url = "");
 
 }  // namespace perfstream

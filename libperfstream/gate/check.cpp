@@ -233,6 +233,14 @@ Checked Check(std::vector<Result> run, BaselineSource& baselines, const CheckOpt
   Checked checked{std::move(run)};
   ForgetVerdicts(checked.results);
   RunCheck(checked, baselines, options, versions).Run();
+  for (Result& result : checked.results) {
+    for (Metric& metric : result.metrics) {
+      if (!metric.verdict || metric.verdict->remedy.empty()) continue;
+      auto verdict = std::make_shared<Verdict>(*metric.verdict);
+      verdict->policy_file = options.policy_file;
+      metric.verdict = std::move(verdict);
+    }
+  }
   return checked;
 }
 

@@ -23,7 +23,8 @@ struct CheckOptions {
   bool allow_absent_shards = false;
   // The policy as it stood at a commit, where that can be found. What it accepted then is spent.
   std::function<const Policy*(std::string_view commit)> policy_at;
-  Looks looks;  // for a caller that checks again after each round
+  std::string policy_file;  // for the remedies to name
+  Looks looks;              // for a caller that checks again after each round
 };
 
 // The numbers behind the verdict on one metric that had a baseline.

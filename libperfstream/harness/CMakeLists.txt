@@ -1,5 +1,5 @@
 add_subdirectory(generator)
-perfstream_library(harness USES baseline/stream ci config explain sampler)
+perfstream_library(harness USES baseline/stream ci config explain formats/detect sampler)
 if(TARGET perfstream_harness)
   perfstream_static_helper(perfstream-stopwatch stopwatch/main.cpp stopwatch/activity.cpp)
   add_dependencies(perfstream_harness perfstream-stopwatch)

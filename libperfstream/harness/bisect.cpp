@@ -13,6 +13,7 @@
 #include "base/utf8.h"
 #include "baseline/stream/compare.h"
 #include "explain/explainer.h"
+#include "harness/auto_adapter.h"
 #include "harness/round_runner.h"
 #include "model/explanation_text.h"
 #include "model/units.h"
@@ -95,6 +96,7 @@ class Bisector {
         repository_(plan_.suite.versions[0].directory),
         most_runs_(options.plan.runs.value_or(kMostRuns)),
         allow_steady_(options.metric != measured::kTime) {
+    if (plan_.suite.versions.size() != 2) throw Error("give two commits, not a range or a glob");
     if (most_runs_ < 3) throw Error("--runs must be at least 3, to tell a change from noise");
     std::erase_if(plan_.cases, [&](const Case& subject) {
       return !Matches(options.test, subject.id) && !MayReport(subject, options.test);
@@ -183,22 +185,25 @@ class Bisector {
                      const Policy& policy, const MetricChoice& choose) {
     const std::unique_ptr<PreparedVersion> first = Start(older);
     const std::unique_ptr<PreparedVersion> second = Start(newer);
+    ChooseAdapters({first.get(), second.get()}, plan_.cases, progress_);
     int round = 0;
-    RoundRunner runner(
-        {first.get(), second.get()}, plan_.cases,
-        {.keep_results = true,
-         .allow_steady = allow_steady_,
-         .take_result =
-             [](const Result& result, const PreparedVersion& version) {
-               if (result.status == Status::kSuccess || !result.origin.empty()) return;
-               throw Unusable{version.config().revision,
-                              Failure(result.reason, FailureText(result))};
-             },
-         .before_run =
-             [&](size_t, const PreparedVersion& version) {
-               if (progress_.Due())
-                 progress_.Show(fmt::format("run {} of {}", round + 1, version.config().name));
-             }});
+    RoundRunner runner({first.get(), second.get()}, plan_.cases,
+                       {.keep_results = true,
+                        .allow_steady = allow_steady_,
+                        .take_result =
+                            [](const Result& result, const PreparedVersion& version) {
+                              if (result.status == Status::kSuccess || !result.origin.empty())
+                                return;
+                              throw Unusable{version.config().revision,
+                                             Failure(result.reason, FailureText(result))};
+                            },
+                        .before_run =
+                            [&](size_t, const PreparedVersion& version) {
+                              if (progress_.Due())
+                                progress_.Show(
+                                    fmt::format("run {} of {}", round + 1, version.config().name),
+                                    std::nullopt);
+                            }});
     while (true) {
       for (size_t i = 0; i < plan_.cases.size(); ++i) runner.RunRound(i);
       round = most_runs_;

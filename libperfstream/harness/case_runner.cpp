@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +14,10 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "formats/detect/recognize.h"
+#include "model/stream.h"
 #include "model/units.h"
+#include "process/program.h"
 #include "profile/profile_file.h"
 
 namespace perfstream {
@@ -233,8 +237,49 @@ std::string CaseRunner::Adapt() {
   return stream;
 }
 
-std::vector<Result> CaseRunner::Run(const std::string& round) {
+std::optional<std::string> CaseRunner::FindAdapter() {
   SetUp();
+  version_.stopwatch().Time(spec_);
+  Input output = Input::Open(OutputFile());
+  const std::string_view start = output.Peek(kRecognizeBytes);
+  if (start.starts_with(subunit::kSignature)) return "subunit";
+  std::optional<std::string> adapter = AdapterFor(start);
+  if (!adapter) return adapter;
+  // Any program may print JSON or CSV, so the adapter has to find a measurement in it.
+  const std::vector<std::string_view> words = Words(*adapter);
+  std::vector<std::string> arguments(words.begin(), words.end());
+  arguments.push_back(OutputFile());
+  ResultReader reader(Input::FromBytes(Capture(arguments).output, *adapter));
+  for (Result result; reader.Next(result);) {
+    if (!result.metrics.empty()) return adapter;
+  }
+  return std::nullopt;
+}
+
+Result CaseRunner::SizeResult(const std::string& round) {
+  const std::string file = InStartDirectory(test_.sized_file);
+  struct stat status = {};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+    throw Failure("there is no file " + file);
+  Result result = NewResult(round);
+  result.metrics = {MakeMetric(measured::kSize, "B", {static_cast<double>(status.st_size)})};
+  return result;
+}
+
+// The version's own build may have come from the cache, and one figure would say nothing of the
+// noise.
+Result CaseRunner::BuildResult(const std::string& round) {
+  ProcessSpec build = version_.FreshBuild(spec_.variables["RUN_DIR"]);
+  build.output = build.errors = spec_.errors;
+  build.path_after = spec_.path_after;
+  build.seconds = test_.timeout;
+  return TimedResult(version_.stopwatch().Time(build), round);
+}
+
+std::vector<Result> CaseRunner::Run(const std::string& round) {
+  if (!test_.sized_file.empty()) return {SizeResult(round)};
+  SetUp();
+  if (test_.times_build) return {BuildResult(round)};
   std::vector<Result> results = {TimedResult(version_.stopwatch().Time(spec_), round)};
   if (!test_.adapter.empty()) {
     std::ranges::move(reported_.Read(Adapt(), results[0], spec_.errors),

@@ -28,6 +28,9 @@ class CaseRunner {
   void StartPinned(int cpu);
   Result FinishPinned(const std::string& round);
 
+  // Runs the command once, and gives the adapter that makes results of its output, if any does.
+  std::optional<std::string> FindAdapter();
+
   // One more run, for the profile alone, unless the profile is complete. Its trouble is a note.
   void AddToProfile();
   // Hands the profile over, if there is one.
@@ -50,6 +53,8 @@ class CaseRunner {
   std::string InStartDirectory(const std::string& file) const;
   std::string OutputFile() const;
   std::string Adapt();
+  Result SizeResult(const std::string& round);
+  Result BuildResult(const std::string& round);
   Result NewResult(const std::string& round);
   Result TimedResult(const Timing& timing, const std::string& round);
 

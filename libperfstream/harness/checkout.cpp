@@ -56,7 +56,7 @@ void RemoveUnused(const std::string& cache) {
 
 // It makes a clone, because a git worktree would leave a record in the user's repository. Git's
 // variables are unset, because a hook's GIT_DIR would lead back there. A shallow clone shares no
-// objects unless it is told to.
+// objects unless it is told to. Changes are staged in the clone, so the user's index is left alone.
 Invocation CheckoutScript() {
   return Invocation::OfScript(R"sh(
   common=$(cd "$SOURCE" && cd "$(git rev-parse --git-common-dir)" && pwd)
@@ -68,6 +68,13 @@ Invocation CheckoutScript() {
     git -C "$TOP" config remote.origin.url "$url"
   fi
   git -C "$TOP" checkout --quiet --detach "$COMMIT"
+  [ -n "$CHANGES" ] || exit 0
+  work=$(git -C "$SOURCE" rev-parse --show-toplevel)
+  mkdir -p "$TOP/.git/info"
+  if [ -f "$common/info/exclude" ]; then cp "$common/info/exclude" "$TOP/.git/info/"; fi
+  tree=$(cd "$work" && export GIT_DIR="$TOP/.git" GIT_WORK_TREE="$work" GIT_INDEX_FILE="$TOP/.git/copy" &&
+    git read-tree HEAD && git add --all && git write-tree)
+  git -C "$TOP" read-tree -u --reset "$tree"
 )sh");
 }
 

@@ -9,6 +9,7 @@
 namespace perfstream {
 
 // A script that checks out $COMMIT of the repository $SOURCE, which it only reads, at $TOP.
+// With $CHANGES set, it goes on to copy what is not committed, new files included.
 Invocation CheckoutScript();
 
 std::string CheckoutCache();

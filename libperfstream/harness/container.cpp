@@ -27,6 +27,14 @@ std::string LimitOption(std::string_view name, decltype(RLIMIT_NOFILE) resource,
                      std::min(limit.rlim_max, most));
 }
 
+// Unlike --volume, this takes any path, since its value is a row of CSV.
+std::string MountOption(const std::string& source, const std::string& target,
+                        bool writable = false) {
+  return fmt::format(R"(--mount=type=bind,"source={}","target={}"{})",
+                     ReplaceAll(source, "\"", "\"\""), ReplaceAll(target, "\"", "\"\""),
+                     writable ? "" : ",readonly");
+}
+
 std::string FindEngine(const std::string& chosen) {
   for (const std::string& name :
        chosen.empty() ? std::vector<std::string>{"podman", "docker"} : std::vector{chosen}) {
@@ -58,18 +66,25 @@ std::vector<std::string> Container::Launcher(const std::string& scratch,
                                              const std::set<std::string>& shown,
                                              const std::vector<std::string>& options) {
   name_ = "perfstream-" + RandomId();
-  // The files that the container writes must belong to the user. Podman maps its root to that user.
-  const std::string user =
-      engine_.ends_with("podman") ? "0:0" : fmt::format("{}:{}", getuid(), getgid());
+  // The files that the container writes must belong to the user. Podman and a rootless Docker map
+  // their root to that user.
+  const bool as_root =
+      getuid() == 0 || engine_.ends_with("podman") ||
+      Capture({engine_, "info", "--format={{.SecurityOptions}}"}).output.find("rootless") !=
+          std::string::npos;
+  const std::string user = as_root ? "0:0" : fmt::format("{}:{}", getuid(), getgid());
   std::vector<std::string> words = {engine_, "run", "--rm", "--interactive"};
-  words.insert(words.end(),
-               {"--name=" + name_, "--user=" + user, "--security-opt=label=disable",
-                "--entrypoint=/perfstream-stopwatch", "--log-driver=none",
-                fmt::format("--volume={}:/perfstream-stopwatch:ro", Stopwatch::Program()),
-                fmt::format("--volume={}:{}:ro", HostRecorder(), kRecorderInContainer),
-                fmt::format("--volume={0}:{0}", scratch)});
-  for (const std::string& folder : shown)
-    words.push_back(fmt::format("--volume={0}:{0}:ro", folder));
+  words.insert(words.end(), {"--name=" + name_, "--user=" + user, "--security-opt=label=disable",
+                             "--entrypoint=/perfstream-stopwatch", "--log-driver=none",
+                             MountOption(Stopwatch::Program(), "/perfstream-stopwatch"),
+                             MountOption(HostRecorder(), kRecorderInContainer),
+                             MountOption(scratch, scratch, true)});
+  for (const std::string& folder : shown) words.push_back(MountOption(folder, folder));
+  if (!as_root) {
+    // The image knows nothing of this user, whose home would be the root folder.
+    MakeDirectories(scratch + "/home");
+    words.push_back("--env=HOME=" + scratch + "/home");
+  }
   // It gets the limits and the network that the versions on the host have, for a fair comparison.
   words.insert(words.end(), {LimitOption("nofile", RLIMIT_NOFILE, "/proc/sys/fs/nr_open"),
                              LimitOption("nproc", RLIMIT_NPROC, "/proc/sys/kernel/pid_max")});

@@ -9,10 +9,12 @@ namespace perfstream {
 template <typename CommandLine>
 void AddMeasuringOptions(CommandLine& command, PlanOptions& options) {
   command.Option("command", "CMD", options.commands, "measure this, in place of a suite");
+  command.Option("name", "NAME", options.names, "call a command this, in the order given");
   command.Option("build", "CMD", options.build, "build each version with this");
   command.Flag("rebuild", options.rebuild, "build again, although a build is cached");
   command.Option("setup", "CMD", options.setup, "run this before each run, untimed");
-  command.Option("adapter", "CMD", options.adapter, "read the command's output with this");
+  command.Option("adapter", "CMD", options.adapter,
+                 "read the command's output with this, or 'auto'");
   command.Option("set", "NAME=V1,V2", options.settings, "give a parameter these values");
   command.Option("warmups", "N", options.warmups, "untimed runs first (default 1)");
   command.Flag("instructions", options.instructions, "count instructions too, and gate on those");

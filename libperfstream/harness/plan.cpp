@@ -12,6 +12,7 @@
 #include "base/utf8.h"
 #include "harness/cpus.h"
 #include "harness/repeat.h"
+#include "harness/revisions.h"
 
 namespace perfstream {
 namespace {
@@ -35,7 +36,12 @@ std::vector<std::string> DistinctNames(const std::vector<std::string>& texts) {
 // Several commands are versions of one test, unless there are revisions to be the versions.
 Suite SuiteOfCommands(const PlanOptions& options) {
   Suite suite = {.name = "commands", .directory = AbsolutePath("."), .versions = {{}}};
-  const std::vector<std::string> names = DistinctNames(options.commands);
+  if (options.names.size() > options.commands.size())
+    throw Error("there are more names than commands");
+  std::vector<std::string> names = options.commands;
+  std::ranges::copy(options.names, names.begin());
+  if (std::ranges::count(options.names, "") > 0) throw Error("--name is empty");
+  names = DistinctNames(names);
   for (size_t i = 0; i < names.size(); ++i) {
     suite.tests.push_back({.name = names[i],
                            .command = Invocation::OfScript(options.commands[i]),
@@ -56,24 +62,29 @@ Suite SuiteOfCommands(const PlanOptions& options) {
   return suite;
 }
 
-void UseRevisions(const std::vector<std::string>& revisions, Suite& suite) {
+void UseRevisions(const PlanOptions& options, Suite& suite) {
   const auto example =
       std::ranges::find_if(suite.versions, [](auto& v) { return !v.revision.empty(); });
   Version version = example == suite.versions.end() ? suite.defaults : *example;
   if (version.directory.empty()) version.directory = AbsolutePath(".");
   suite.versions.clear();
-  const std::vector<std::string> names = DistinctNames(revisions);
+  const std::vector<NamedRevision> revisions =
+      ExpandRevisions(Repository(version.directory), options.revisions, options.every);
+  std::vector<std::string> names;
+  names.reserve(revisions.size());
+  for (const NamedRevision& revision : revisions) names.push_back(revision.name);
+  names = DistinctNames(names);
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty()) throw Error("a revision is empty");
     version.name = names[i];
-    version.revision = revisions[i];
+    version.revision = revisions[i].revision;
     suite.versions.push_back(version);
   }
 }
 
 void ChooseVersions(const PlanOptions& options, Plan& plan) {
   std::vector<Version>& versions = plan.suite.versions;
-  if (!options.revisions.empty()) UseRevisions(options.revisions, plan.suite);
+  if (!options.revisions.empty()) UseRevisions(options, plan.suite);
   std::vector<std::string> names;
   for (Version& version : versions) {
     if (options.build) version.build = Invocation::OfScript(*options.build);
@@ -94,6 +105,7 @@ void ChooseVersions(const PlanOptions& options, Plan& plan) {
 
 void Override(const PlanOptions& options, Test& test) {
   if (options.runs) test.runs = options.runs;
+  if (!test.HasCommand()) return;
   test.warmups = options.warmups.value_or(test.warmups);
   if (test.cache == Cache::kWarm) test.warmups = std::max(test.warmups, 1);
   test.timeout = options.timeout.value_or(test.timeout);
@@ -244,6 +256,7 @@ Plan MakePlan(const PlanOptions& options, Doubts& doubts) {
   const bool direct = !options.commands.empty();
   if (direct && !options.suite.empty()) throw Error("give a suite or --command, not both");
   if (!direct && options.suite.empty()) throw Error("give a suite or --command; see --help");
+  if (!direct && !options.names.empty()) throw Error("--name is for a --command");
   CheckNumbers(options);
   Plan plan = {direct ? SuiteOfCommands(options) : Suite::Load(options.suite)};
   plan.scope.suite = plan.suite.name;

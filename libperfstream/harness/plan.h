@@ -17,7 +17,9 @@ constexpr size_t kMaxCases = 100'000;
 struct PlanOptions {
   std::string suite;  // a file; or else there are commands
   std::vector<std::string> commands;
+  std::vector<std::string> names;  // of the commands
   std::vector<std::string> revisions;
+  int every = 1;
   std::optional<std::string> build;
   std::optional<std::string> setup;
   std::optional<std::string> adapter;

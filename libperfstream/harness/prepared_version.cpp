@@ -1,5 +1,6 @@
 #include "harness/prepared_version.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/files.h"
@@ -7,6 +8,7 @@
 #include "ci/code_labels.h"
 #include "harness/build_inputs.h"
 #include "harness/checkout.h"
+#include "harness/revisions.h"
 #include "process/program.h"
 
 namespace perfstream {
@@ -28,12 +30,15 @@ PreparedVersion::PreparedVersion(const Suite& suite, Version config, const Label
     : suite_(suite),
       config_(std::move(config)),
       directory_(config_.directory.empty() ? suite.directory : config_.directory),
+      source_(directory_),
       labels_(machine.With(label::kVersion, config_.name).With("image", config_.image)) {
   const Repository git(directory_);
   if (!config_.revision.empty()) {
-    commit_ = git.Require(config_.revision);
+    commit_ = git.Require(config_.revision == kWorkingTree ? "HEAD" : config_.revision);
     labels_ = labels_.With(CommitLabels(git, commit_));
-    if (config_.revision == "HEAD" && git.HasChanges()) {
+    if (config_.revision == kWorkingTree) labels_ = labels_.With(label::kDirty, "true");
+    const bool has_rest = std::ranges::count(suite.versions, kWorkingTree, &Version::revision) > 0;
+    if (config_.revision == "HEAD" && !has_rest && git.HasChanges()) {
       doubts.Note("HEAD is measured without the changes that are not committed");
     }
   } else if (!config_.directory.empty() && config_.image.empty()) {
@@ -48,12 +53,17 @@ void PreparedVersion::Start(Progress& progress) {
     FindImage(progress);
     launcher =
         container_->Launcher(scratch(), {suite_.directory, directory_}, config_.engine_options);
+  } else if (!commit_.empty() && (!config_.cached || config_.revision == kWorkingTree)) {
+    // Beside the cached ones, since the temporary folder may be small, or on another kind of disk.
+    MakeDirectories(CheckoutCache());
+    const std::string top = own_checkout_.emplace("uncached", CheckoutCache()).path();
+    CheckOut(source_, commit_, top);
+    directory_ = top;
+    Build(progress);
   } else if (!commit_.empty()) {
     const std::string inputs = BuildInputs(config_, suite_, directory_, commit_);
     directory_ = CachedCheckout(commit_, inputs, config_.stale_before, [&](const std::string& top) {
-      RunOnHost({.what = "the checkout",
-                 .invocation = CheckoutScript(),
-                 .variables = {{"SOURCE", directory_}, {"TOP", top}, {"COMMIT", commit_}}});
+      CheckOut(source_, commit_, top);
       directory_ = top;
       Build(progress);
     });
@@ -64,9 +74,41 @@ void PreparedVersion::Start(Progress& progress) {
   stopwatch_ = std::make_unique<Stopwatch>(launcher, scratch() + "/stopwatch.log");
 }
 
+void PreparedVersion::CheckOut(const std::string& source, const std::string& commit,
+                               const std::string& top) {
+  const bool with_changes = config_.revision.empty() || config_.revision == kWorkingTree;
+  RunOnHost({.what = "the checkout",
+             .invocation = CheckoutScript(),
+             .variables = {{"SOURCE", source},
+                           {"TOP", top},
+                           {"COMMIT", commit},
+                           {"CHANGES", with_changes ? "yes" : ""}}});
+}
+
+ProcessSpec PreparedVersion::FreshBuild(const std::string& top) {
+  const Repository git(source_);
+  const std::string commit = commit_.empty() ? git.Find("HEAD") : commit_;
+  if (config_.build.empty() || container_ || commit.empty()) {
+    throw Failure(
+        "'time_build' needs a version that has a 'build', is in a git repository, and is no image");
+  }
+  CheckOut(source_, commit, top);
+  ProcessSpec spec = {
+      .what = "the build",
+      .invocation = config_.build,
+      .variables = BuildVariables(),
+      .directory = commit_.empty() ? top + "/" + git.Ask({"rev-parse", "--show-prefix"}) : top};
+  spec.variables["PWD"] = spec.variables["VERSION_DIR"] = spec.directory;
+  return spec;
+}
+
 void PreparedVersion::Build(Progress& progress) {
   if (config_.build.empty()) return;
   progress.Log(config_.name.empty() ? "building" : "building " + config_.name);
+  RunOnHost({.what = "the build", .invocation = config_.build, .variables = BuildVariables()});
+}
+
+Variables PreparedVersion::BuildVariables() const {
   Variables variables = BaseSpec().variables;
   // Versions of any name share a revision's checkout.
   if (!commit_.empty()) variables.erase("VERSION_NAME");
@@ -75,7 +117,7 @@ void PreparedVersion::Build(Progress& progress) {
     variables["IMAGE"] = config_.image;
     variables["ENGINE"] = container_->engine();
   }
-  RunOnHost({.what = "the build", .invocation = config_.build, .variables = variables});
+  return variables;
 }
 
 void PreparedVersion::RunOnHost(ProcessSpec spec) {

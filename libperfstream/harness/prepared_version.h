@@ -33,23 +33,29 @@ class PreparedVersion {
   ProcessSpec BaseSpec() const;
   // Runs commands where the version is, which may be a container.
   Stopwatch& stopwatch() { return *stopwatch_; }
+  // Makes a fresh copy of the source at `top`, and returns the spec that builds it there.
+  ProcessSpec FreshBuild(const std::string& top);
   Profiler& profiler() { return profiler_; }
   // For untimed work that needs the host's programs. Its daemons last as long as the version.
   void RunOnHost(ProcessSpec spec);
 
  private:
+  void CheckOut(const std::string& source, const std::string& commit, const std::string& top);
   void Build(Progress& progress);
+  Variables BuildVariables() const;
   void FindImage(Progress& progress);
   void FindPath();
 
   const Suite& suite_;
   Version config_;
   std::string directory_;
+  std::string source_;  // the directory before any checkout
   std::string commit_;
   std::string path_;
   Labels labels_;
   size_t directories_ = 0;
   // Destroyed last to first: the commands end before their container and their files go.
+  std::optional<TemporaryDirectory> own_checkout_;
   TemporaryDirectory scratch_;
   std::unique_ptr<Stopwatch> host_stopwatch_;
   std::unique_ptr<Container> container_;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "baseline/stream/compare.h"
 #include "ci/host_labels.h"
+#include "harness/auto_adapter.h"
 #include "harness/round_runner.h"
 #include "model/selection.h"
 
@@ -59,27 +60,31 @@ class PlanRunner {
                                        const PreparedVersion& version) { Take(result, version); },
                  .before_run =
                      [this](size_t index, const PreparedVersion& version) {
-                       if (progress_.Due()) progress_.Show(Status(index, version));
+                       if (progress_.Due()) ShowStatus(index, version);
                        ++runs_;
                      }}) {
     for (const Case& subject : plan.cases) {
       const int usual = subject.test->instructions ? kRunsOfCounts : kRuns;
       // A suite's count is for a fixed number of runs, and reaching a verdict may take more.
-      const int most = options.until_decided ? options.most_runs.value_or(kRunsUntilDecided)
-                                             : subject.test->runs.value_or(usual);
+      const int most = options.until_decided && subject.test->HasCommand()
+                           ? options.most_runs.value_or(kRunsUntilDecided)
+                           : subject.test->runs.value_or(usual);
       states_.push_back({.most_rounds = most, .rounds_left = most});
       rounds_ = std::max(rounds_, most);
     }
   }
 
-  void Run() {
-    for (size_t i = 0; i < versions_.size(); ++i) Start(i);
+  void Run(const std::map<size_t, Failure>& failed_versions) {
+    quiet_ = true;
+    for (const auto& [index, failure] : failed_versions) runner_.FailVersion(index, failure);
+    quiet_ = false;
 
-    const double start = MonotonicNow();
+    const double start = start_ = MonotonicNow();
     deadline_ =
         start + options_.budget.value_or(options_.until_decided ? kBudgetUntilDecided : kForever);
     for (round_ = 1; Open() > 0 && RunRound(); ++round_) {
-      if (options_.until_decided) CloseDecided();
+      const bool may_stop = MonotonicNow() >= start + options_.least_seconds || round_ >= rounds_;
+      if (options_.until_decided && may_stop) CloseDecided();
     }
     const size_t open = Open() + exhausted_;
     if (open > 0) {
@@ -111,18 +116,6 @@ class PlanRunner {
     int rounds_left = 0;
     double seconds = 0;  // of the last round, without warm-ups
   };
-
-  void Start(size_t index) {
-    try {
-      versions_[index].Start(progress_);
-    } catch (const Failure& failure) {
-      progress_.Log(Title("every test", versions_[index]) + ": " + failure.what(),
-                    failure.output());
-      quiet_ = true;
-      runner_.FailVersion(index, failure);
-      quiet_ = false;
-    }
-  }
 
   size_t Open() const {
     return std::ranges::count_if(states_, [](const State& state) { return state.rounds_left > 0; });
@@ -182,35 +175,41 @@ class PlanRunner {
         }
         if (options_.budget && round > 1 && MonotonicNow() > deadline_) return;
         if (progress_.Due())
-          progress_.Show(fmt::format("profile {} of {}: {}", round, kProfileRounds, subject.id));
+          progress_.Show(fmt::format("profile {} of {}: {}", round, kProfileRounds, subject.id),
+                         (round - 1.0) / kProfileRounds);
         runner_.RunProfileRound(i);
       }
     }
   }
 
   // A test that has not run yet is taken to be like the others.
-  std::string Estimate() const {
+  std::optional<double> SecondsLeft() const {
     double known = 0;
     double seconds = 0;
     for (const State& state : states_) {
       known += state.seconds > 0 ? 1 : 0;
       seconds += state.seconds;
     }
-    if (known == 0) return "";
+    if (known == 0) return std::nullopt;
     double left = 0;
     for (const State& state : states_) {
       left += state.rounds_left * (state.seconds > 0 ? state.seconds : seconds / known);
     }
-    left = std::clamp(deadline_ - MonotonicNow(), 0.0, left);
-    return fmt::format(", {} {} left", options_.until_decided ? "at most" : "about",
-                       Duration(left));
+    return std::clamp(deadline_ - MonotonicNow(), 0.0, left);
   }
 
-  std::string Status(size_t index, const PreparedVersion& version) const {
+  void ShowStatus(size_t index, const PreparedVersion& version) const {
     const std::string rounds = options_.until_decided ? fmt::format(", {} undecided", Open())
                                                       : fmt::format(" of {}", rounds_);
-    return fmt::format("round {}{}{}: {}", runner_.rounds(index), rounds, Estimate(),
-                       Title(plan_.cases[index].id, version));
+    const std::optional<double> left = SecondsLeft();
+    const std::string estimate =
+        left ? fmt::format(", {} {} left", options_.until_decided ? "at most" : "about",
+                           Duration(*left))
+             : "";
+    const double spent = MonotonicNow() - start_;
+    progress_.Show(fmt::format("round {}{}{}: {}", runner_.rounds(index), rounds, estimate,
+                               Title(plan_.cases[index].id, version)),
+                   left ? spent / (spent + *left) : 0);
   }
 
   void Take(const Result& result, const PreparedVersion& version) {
@@ -236,6 +235,7 @@ class PlanRunner {
   std::vector<State> states_;
   std::vector<Result> failures_;
   std::set<std::string> failed_;
+  double start_ = 0;
   double deadline_ = 0;
   int rounds_ = 0;
   int round_ = 0;
@@ -246,7 +246,7 @@ class PlanRunner {
 
 }  // namespace
 
-void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress,
+void RunPlan(Plan plan, const RunOptions& options, ResultWriter& out, Progress& progress,
              Doubts& doubts) {
   if (options.until_decided && plan.suite.versions.size() < 2) {
     throw Error("--until-decided needs two versions to compare");
@@ -258,15 +258,30 @@ void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Pro
         "--profile");
   }
   CatchInterrupts();
-  const Labels machine(HostLabels());
+  const Labels machine = Labels(HostLabels()).With(options.labels);
   out.SetScope(plan.scope, machine);
   std::deque<PreparedVersion> versions;
-  for (const Version& version : plan.suite.versions)
-    versions.emplace_back(plan.suite, version, machine, doubts);
+  for (const Version& version : plan.suite.versions) {
+    const std::string place =
+        plan.suite.versions.size() > 2 ? std::to_string(versions.size() + 1) : "";
+    versions.emplace_back(plan.suite, version, machine.With(label::kVersionPlace, place), doubts);
+  }
+  std::vector<PreparedVersion*> started;
+  std::map<size_t, Failure> failed;
+  for (size_t i = 0; i < versions.size(); ++i) {
+    try {
+      versions[i].Start(progress);
+      started.push_back(&versions[i]);
+    } catch (const Failure& failure) {
+      progress.Log(Title("every test", versions[i]) + ": " + failure.what(), failure.output());
+      failed.emplace(i, failure);
+    }
+  }
+  ChooseAdapters(started, plan.cases, progress);
 
   PlanRunner run(plan, options, versions, out, progress);
   try {
-    run.Run();
+    run.Run(failed);
   } catch (const std::runtime_error&) {
     run.Finish(machine, doubts);
     throw;

@@ -15,11 +15,13 @@ struct RunOptions {
   bool until_decided = false;
   std::optional<int> most_runs;  // until decided
   std::optional<double> budget;  // seconds
+  double least_seconds = 0;      // until decided
   Policy policy;
+  std::vector<Label> labels;  // for every result
 };
 
 // Throws Interrupted, once the results so far are written and nothing is left running.
-void RunPlan(const Plan& plan, const RunOptions& options, ResultWriter& out, Progress& progress,
+void RunPlan(Plan plan, const RunOptions& options, ResultWriter& out, Progress& progress,
              Doubts& doubts);
 
 // A new name for a stream that would otherwise be lost, in a directory that exists.

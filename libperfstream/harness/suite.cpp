@@ -13,6 +13,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr int kRunsWithoutCommand = 3;
+constexpr double kBuildSeconds = 6 * 3600;
+
 // At the top of the file, these give defaults.
 const Names kTestKeys = {"parameters", "prepare",      "setup",  "adapter", "output",
                          "start_in",   "cache",        "gate",   "runs",    "warmups",
@@ -182,7 +185,8 @@ std::string ParameterProblem(const Parameter& parameter) {
 
 Suite Suite::Load(const std::string& path) {
   const TomlTable file = TomlTable::Load(path);
-  file.AllowOnly(Plus({"name", "env", "version", "test"}, Plus(kTestKeys, kVersionKeys)));
+  file.AllowOnly(Plus({"name", "env", "version", "test", "sizes", "time_build"},
+                      Plus(kTestKeys, kVersionKeys)));
   Suite suite = {.name = ValidUtf8(FileStem(path)),
                  .file = AbsolutePath(path),
                  .directory = AbsolutePath(DirectoryOf(path)),
@@ -200,6 +204,29 @@ Suite Suite::Load(const std::string& path) {
   const Test defaults = ReadTestKeys(file, {});
   for (const TomlTable& table : file.Tables("test")) {
     CheckUnique(table, suite.tests.emplace_back(ReadTest(table, defaults)).name, names);
+  }
+  for (const std::string& sized : file.Texts("sizes")) {
+    if (sized.empty()) throw file.ErrorAt("sizes", "'sizes' has an empty name");
+    CheckUnique(file,
+                suite.tests
+                    .emplace_back(Test{.name = "size of " + sized,
+                                       .sized_file = sized,
+                                       .start_in = "$VERSION_DIR",
+                                       .runs = kRunsWithoutCommand,
+                                       .warmups = 0})
+                    .name,
+                names);
+  }
+  if (file.Boolean("time_build").value_or(false)) {
+    CheckUnique(file,
+                suite.tests
+                    .emplace_back(Test{.name = "build",
+                                       .times_build = true,
+                                       .runs = kRunsWithoutCommand,
+                                       .warmups = 0,
+                                       .timeout = kBuildSeconds})
+                    .name,
+                names);
   }
   if (suite.tests.empty()) throw file.ErrorAt("test", "the suite has no [[test]]");
   return suite;

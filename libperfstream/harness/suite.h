@@ -16,6 +16,7 @@ constexpr const char* kTime = "time";
 constexpr const char* kCpuTime = "cpu_time";
 constexpr const char* kPeakMemory = "peak_memory";
 constexpr const char* kInstructions = "instructions";
+constexpr const char* kSize = "size";
 }  // namespace measured
 
 struct Version {
@@ -26,6 +27,7 @@ struct Version {
   std::string engine;
   std::vector<std::string> engine_options;
   Invocation build;
+  bool cached = true;       // Otherwise its checkout is removed when it has run.
   double stale_before = 0;  // A build from before this time is done again.
   std::vector<std::string> path;
   std::vector<Label> env;
@@ -43,6 +45,8 @@ enum class Profiling { kNever, kIfSlower, kAlways };
 
 struct Test {
   std::string name;
+  std::string sized_file;    // A test of its size has no command,
+  bool times_build = false;  // and nor has this.
   std::vector<Parameter> parameters;
   std::vector<Label> env;
   Invocation prepare;
@@ -64,6 +68,7 @@ struct Test {
   Invocation profile_command;  // replaces the command in the runs that are profiled
   std::vector<int> cpus;       // that the command is pinned to, if any
 
+  bool HasCommand() const { return sized_file.empty() && !times_build; }
   // Of the metrics that the harness measures itself.
   bool Gates(const std::string& metric) const;
 };

@@ -87,6 +87,7 @@ void Put(const Verdict& verdict, wire::Verdict& out) {
   for (const std::string& reason : verdict.accepted) Put(reason, out.add_accepted());
   if (verdict.baseline_commits > 0) out.set_baseline_commits(verdict.baseline_commits);
   if (verdict.unseen) out.set_unseen(*verdict.unseen);
+  if (!verdict.policy_file.empty()) Put(verdict.policy_file, out.mutable_policy_file());
   PutUnknown(verdict.unknown_fields, out);
 }
 
@@ -105,6 +106,7 @@ Verdict Take(const wire::Verdict& in) {
                   .accepted = {in.accepted().begin(), in.accepted().end()},
                   .baseline_commits = in.baseline_commits(),
                   .unseen = If(in.has_unseen(), in.unseen()),
+                  .policy_file = in.policy_file(),
                   .unknown_fields = in.unknown_fields()};
   verdict.SetFinding(in.finding());
   return verdict;

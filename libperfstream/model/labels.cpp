@@ -27,12 +27,13 @@ struct Labels::Data {
 namespace label {
 
 bool IsOfRun(std::string_view key) {
-  return key == kTime || key == kRun || key == kRunner || key == kBuildUrl;
+  return key == kTime || key == kRun || key == kRunner || key == kBuildUrl || key == kVersionPlace;
 }
 
 bool IsOfCode(std::string_view key) {
-  return key == kCommit || key == kCommitTime || key == kCommitDepth || key == kBranch ||
-         key == kDirty || key == kPr || key == kPrHead || key == kPrBase || key == kPrTarget;
+  return key == kCommit || key == kCommitTime || key == kCommitDepth || key == kCommitSubject ||
+         key == kCommitTag || key == kBranch || key == kDirty || key == kPr || key == kPrHead ||
+         key == kPrBase || key == kPrTarget;
 }
 
 bool IsOfConfiguration(std::string_view key) { return !IsOfRun(key) && !IsOfCode(key); }

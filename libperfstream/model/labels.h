@@ -21,10 +21,13 @@ constexpr std::string_view kTime = "time";
 constexpr std::string_view kRun = "run";
 constexpr std::string_view kRunner = "runner";
 constexpr std::string_view kBuildUrl = "build_url";
+constexpr std::string_view kVersionPlace = "version_place";  // from 1, among three or more versions
 // Of the code.
 constexpr std::string_view kCommit = "commit";  // what was measured; may be a trial merge
 constexpr std::string_view kCommitTime = "commit_time";
 constexpr std::string_view kCommitDepth = "commit_depth";  // first parents; not in shallow clones
+constexpr std::string_view kCommitSubject = "commit_subject";
+constexpr std::string_view kCommitTag = "commit_tag";
 constexpr std::string_view kBranch = "branch";
 constexpr std::string_view kDirty = "dirty";  // "true" with uncommitted changes
 constexpr std::string_view kPr = "pr";

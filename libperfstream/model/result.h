@@ -70,6 +70,7 @@ struct Verdict {
   std::vector<std::string> accepted;
   uint64_t baseline_commits = 0;
   std::optional<double> unseen;  // percent
+  std::string policy_file;
   std::string unknown_fields;
 
   std::string_view FindingWord() const;

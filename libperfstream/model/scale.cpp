@@ -17,6 +17,20 @@ std::vector<Scale> ScalesOf(std::string_view test) {
     others.erase(others.begin() + i);
     scales.push_back({TestId(id.name, others), id.parameters[i].key, size});
   }
+  // Google Benchmark and Go put sizes in the name: BM_Parse/100, or Parse/size=100/json.
+  for (size_t start = id.name.find('/'); start != id.name.npos;) {
+    const size_t end = id.name.find('/', ++start);
+    const std::string piece = id.name.substr(start, end - start);
+    const size_t digits = piece.find_first_of(":=") + 1;
+    if (const int64_t size = ParseInteger(piece.substr(digits)).value_or(0); size > 0) {
+      const std::string name =
+          std::string(id.name).replace(start + digits, piece.size() - digits, "n");
+      scales.push_back({TestId(name, id.parameters),
+                        digits == 0 ? "n" : piece.substr(0, digits - 1),
+                        static_cast<double>(size)});
+    }
+    start = end;
+  }
   return scales;
 }
 

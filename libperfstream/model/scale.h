@@ -13,7 +13,8 @@ struct Scale {
   double size = 0;
 };
 
-// One for each parameter whose value is a positive, finite number.
+// One for each parameter whose value is a positive, finite number, and for each part of the name
+// after a slash that is a whole one.
 std::vector<Scale> ScalesOf(std::string_view test);
 
 }  // namespace perfstream

@@ -21,6 +21,12 @@ std::string_view ShortCommit(std::string_view commit) {
   return hash ? commit.substr(0, 10) : commit;
 }
 
+std::string CommitTitle(const Labels& labels) {
+  const std::string_view tag = labels.Get(label::kCommitTag);
+  const std::string_view subject = labels.Get(label::kCommitSubject);
+  return fmt::format("{}{}{}", tag, tag.empty() || subject.empty() ? "" : ": ", subject);
+}
+
 std::string DescribeDifferences(const Labels& baseline, const Labels& candidate) {
   std::vector<std::string> parts;
   std::vector<std::string> added;
@@ -59,6 +65,11 @@ std::string DescribeBaseline(const Verdict& verdict, const Labels& candidate) {
   return "baseline: " + name + (differences.empty() ? "" : "; ") + differences;
 }
 
+std::string RemedyHeading(const Verdict& verdict) {
+  return "If this is intended, add to " +
+         (verdict.policy_file.empty() ? "the policy" : verdict.policy_file);
+}
+
 std::string VerdictText(const Result& result) {
   std::string text;
   for (const Metric& metric : result.metrics) {
@@ -68,7 +79,7 @@ std::string VerdictText(const Result& result) {
     text += fmt::format("{}: {}: {}\n", Name(verdict.grade), metric.name, verdict.reason);
     if (!baseline.empty()) text += baseline + "\n";
     if (!verdict.remedy.empty()) {
-      text += "If this is intended, add to the policy:\n\n" + verdict.remedy + "\n";
+      text += RemedyHeading(verdict) + ":\n\n" + verdict.remedy + "\n";
     }
   }
   for (const Doubt& doubt : result.doubts) {

@@ -1,8 +1,12 @@
 #include "policy/writing.h"
 
+#include <cmath>
+
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "config/toml.h"
+#include "model/units.h"
 
 namespace perfstream {
 
@@ -21,7 +25,14 @@ std::string PolicyEntry(std::string_view kind, std::string_view test, std::strin
 }
 
 std::string PolicyQuantity(double value, std::string_view unit) {
-  const std::string number = fmt::format("{:.6g}", value);
+  const BaseUnit readable = ReadableUnit(value, unit);
+  if (const std::optional<double> factor = ConversionFactor(unit, readable.name)) {
+    value *= *factor;
+    unit = readable.name;
+  }
+  const double rounded = ParseNumber(fmt::format("{:.4g}", value)).value_or(value);
+  const std::string number =
+      std::abs(rounded) >= 1000 ? FormatRounded(rounded) : FormatExact(rounded);
   return unit.empty() ? number : TomlString(fmt::format("{} {}", number, unit));
 }
 

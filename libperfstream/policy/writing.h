@@ -11,7 +11,7 @@ namespace perfstream {
 std::string PolicyEntry(std::string_view kind, std::string_view test, std::string_view metric,
                         const Labels& machine);
 
-// As a policy writes it: 5 or "16.7 ms".
+// As a policy writes it, to four digits: 5 or "16.7 ms".
 std::string PolicyQuantity(double value, std::string_view unit);
 
 }  // namespace perfstream

@@ -5,6 +5,9 @@
 
 namespace perfstream {
 
+// Has the programs that we start use this store. If it is empty, they use $PERFSTREAM_DB.
+void UseStore(const std::string& db);
+
 // How its error ends when the store is sound but has nothing to give.
 constexpr std::string_view kNoStoredResult = "no stored result matches";
 

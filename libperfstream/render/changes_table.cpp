@@ -7,8 +7,10 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "model/units.h"
 #include "model/verdict_text.h"
+#include "render/layouts.h"
 
 namespace perfstream {
 namespace {
@@ -43,7 +45,9 @@ Grid GridForPeople(const Groups& groups) {
                         {"change", true},
                         {"finding", false, 1},
                         {"state"},
-                        {"changed labels"}}};
+                        {"changed labels"},
+                        {"date", false, 3},
+                        {"subject", false, 4}}};
   for (const ChangeGroup& group : groups) {
     std::string last_range;
     for (const Change& change : group) {
@@ -59,6 +63,11 @@ Grid GridForPeople(const Groups& groups) {
                            {.text = FindingOf(change), .tone = ToneOf(change)},
                            {StateOf(change)},
                            {LabelChanges(change)}});
+      const Labels labels = range == last_range ? Labels() : change.after().labels;
+      for (const std::string_view text :
+           {labels.Get(label::kCommitTime).substr(0, 10), labels.Get(label::kCommitSubject)}) {
+        grid.rows.back().push_back({Abbreviate(text, kSubjectColumns), Cell::kText, Tone::kFaint});
+      }
       last_range = range;
     }
   }
@@ -155,7 +164,10 @@ std::string SummaryLine(const Groups& groups, std::span<const Series> series) {
 
 }  // namespace
 
-std::string ShortPlace(const Point& point) { return std::string(ShortCommit(PlaceOf(point))); }
+std::string ShortPlace(const Point& point) {
+  const std::string_view tag = point.labels.Get(label::kCommitTag);
+  return std::string(tag.empty() ? ShortCommit(PlaceOf(point)) : tag);
+}
 
 std::string RenderChanges(std::span<const Series> series, Format format, bool suspects,
                           const Screen& screen) {

@@ -8,7 +8,7 @@
 
 namespace perfstream {
 
-enum class Format { kText, kMarkdown, kCsv, kJson, kJunit };
+enum class Format { kText, kMarkdown, kCsv, kJson, kJunit, kPolicy };
 
 struct Screen {
   size_t width = 0;  // 0 for no limit

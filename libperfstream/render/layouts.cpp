@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -9,6 +10,7 @@
 #include "base/number.h"
 #include "base/summary.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "model/units.h"
 #include "model/verdict_text.h"
 #include "render/growth.h"
@@ -17,6 +19,8 @@ namespace perfstream {
 namespace {
 
 constexpr size_t kSparklineWidth = 12;
+// For people, more values of a label than this go down the page instead.
+constexpr size_t kMostSideBySide = 4;
 
 // The samples in order. Full height is at least a tenth of the value, so quiet data looks flat.
 std::string Sparkline(const std::vector<double>& samples) {
@@ -29,8 +33,7 @@ std::string Sparkline(const std::vector<double>& samples) {
     const size_t begin = i * samples.size() / width;
     const double value =
         Median(std::span(samples).subspan(begin, (i + 1) * samples.size() / width - begin));
-    const int height = range > 0 ? static_cast<int>((value - low) / range * 7.999) : 0;
-    line += std::string_view("▁▂▃▄▅▆▇█").substr(3 * std::clamp(height, 0, 7), 3);
+    line += Bar(range > 0 ? (value - low) / range : 0);
   }
   return line;
 }
@@ -93,17 +96,22 @@ std::string ReasonWithBaseline(const ResultRow& row) {
   return reason.ends_with(baseline) ? reason : reason + "; " + baseline;
 }
 
-// The values of a label in order of appearance, but the baseline's first.
+// The values of a label in order of appearance, but the baseline's first. Versions are in the order
+// in which they were given.
 std::vector<std::string> ValuesOf(const std::vector<ResultRow>& rows, const std::string& key) {
   std::vector<std::string> values;
-  std::set<std::string_view> seen;
+  std::map<std::string, int64_t, std::less<>> places;
   for (const bool baseline : {true, false}) {
     for (const ResultRow& row : rows) {
       if (row.result->IsError() || (row.result->role == Role::kBaseline) != baseline) continue;
       const std::string_view value = row.result->labels.Get(key);
-      if (seen.insert(value).second) values.emplace_back(value);
+      if (places.contains(value)) continue;
+      places[values.emplace_back(value)] =
+          ParseInteger(row.result->labels.Get(label::kVersionPlace)).value_or(0);
     }
   }
+  if (key == label::kVersion)
+    std::ranges::stable_sort(values, {}, [&](auto& value) { return places[value]; });
   return values;
 }
 
@@ -179,7 +187,47 @@ void AppendSides(const std::vector<const ResultRow*>& sides, bool for_people,
   }
 }
 
+// A row for each value, under the heading cells that they share.
+Grid DownThePage(Pivot<ResultRow>& pivot, const std::string& key, Grid grid) {
+  grid.columns.insert(grid.columns.end(), {{key},
+                                           {"value", true},
+                                           {"", true, 1},
+                                           {"ratio", true},
+                                           {""},
+                                           {"date", false, 2},
+                                           {"commit", false, 3}});
+  for (Pivot<ResultRow>::Line& line : pivot.lines) {
+    const auto first = std::ranges::find_if(line.items, [](const ResultRow* row) {
+      return row && row->metric && MedianIn(row, row->metric->unit);
+    });
+    // Whatever is not gated would make a long page several times longer.
+    const auto is_gated = [](const Metric& metric) { return metric.gated; };
+    if (first != line.items.end() && !(*first)->metric->gated &&
+        std::ranges::any_of((*first)->result->metrics, is_gated))
+      continue;
+    for (size_t i = 0; i < line.items.size(); ++i) {
+      std::vector<Cell> sides;
+      AppendSides({first == line.items.end() ? nullptr : *first, line.items[i]}, true, sides);
+      std::vector<Cell>& cells =
+          grid.rows.emplace_back(i == 0 ? line.head : std::vector<Cell>(line.head.size()));
+      cells.push_back({std::string(ShortCommit(pivot.values[i]))});
+      cells.insert(cells.end(), sides.begin() + 2, sides.end());
+      const Labels labels = line.items[i] ? line.items[i]->result->labels : Labels();
+      for (const std::string_view text :
+           {labels.Get(label::kCommitTime).substr(0, 10), labels.Get(label::kCommitSubject)}) {
+        cells.push_back({Abbreviate(text, kSubjectColumns), Cell::kText, Tone::kFaint});
+      }
+    }
+  }
+  return grid;
+}
+
 }  // namespace
+
+std::string_view Bar(double height) {
+  return std::string_view("▁▂▃▄▅▆▇█")
+      .substr(3 * std::clamp(static_cast<int>(height * 7.999), 0, 7), 3);
+}
 
 std::string FormatRatio(double ratio) {
   return std::isfinite(ratio) ? fmt::format("{:.{}f}×", ratio, ratio < 0.1 ? 3 : 2) : "";
@@ -287,6 +335,7 @@ Grid SideBySideLayout(const std::vector<ResultRow>& rows, const std::string& key
   }
 
   Grid grid{HeadColumns(keys)};
+  if (for_people && pivot.values.size() > kMostSideBySide) return DownThePage(pivot, key, grid);
   if (!for_people) grid.columns.push_back({"unit"});
   for (const std::string& value : pivot.values) {
     const std::string title = value.empty() ? "(none)"
@@ -319,8 +368,21 @@ Grid GrowthLayout(const std::vector<ResultRow>& rows, const std::string& key) {
   }
   Grid grid{HeadColumns(keys)};
   grid.columns.push_back({"growth with"});
+  // Aligned to the right, as figures are, so that a narrow screen never shortens them.
+  if (pivot.values.size() > kMostSideBySide) {
+    grid.columns.insert(grid.columns.end(), {{key}, {"fit", true}});
+    for (const Pivot<Growth>::Line& line : pivot.lines) {
+      for (size_t i = 0; i < line.items.size(); ++i) {
+        std::vector<Cell>& cells =
+            grid.rows.emplace_back(i == 0 ? line.head : std::vector<Cell>(line.head.size()));
+        cells.push_back({std::string(ShortCommit(pivot.values[i]))});
+        cells.push_back({line.items[i] ? line.items[i]->Describe() : "-"});
+      }
+    }
+    return grid;
+  }
   for (const std::string& value : pivot.values) {
-    grid.columns.push_back({key.empty() ? "fit" : std::string(ShortCommit(value))});
+    grid.columns.push_back({key.empty() ? "fit" : std::string(ShortCommit(value)), true});
   }
   for (Pivot<Growth>::Line& line : pivot.lines) {
     std::vector<Cell>& cells = grid.rows.emplace_back(std::move(line.head));

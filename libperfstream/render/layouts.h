@@ -10,6 +10,12 @@
 
 namespace perfstream {
 
+// Of a commit's subject in a table.
+constexpr size_t kSubjectColumns = 50;
+
+// One character, for a height from 0 to 1.
+std::string_view Bar(double height);
+
 // "2.50×", or nothing if the ratio is not finite.
 std::string FormatRatio(double ratio);
 

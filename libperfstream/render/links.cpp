@@ -7,24 +7,30 @@
 namespace perfstream {
 namespace {
 
-// Without anything that would end a link in Markdown.
+constexpr size_t kMaxLinkBytes = 600;
+
 std::string ForgeAddress(const Labels& labels) {
   std::string_view address = labels.Get(label::kRepository);
   if (!IsWebAddress(address)) return "";
   while (address.ends_with('/')) address.remove_suffix(1);
   if (address.ends_with(".git")) address.remove_suffix(4);
-  std::string safe;
-  for (const char c : address) {
-    safe += std::string_view(":/%").find(c) == address.npos ? PercentEncode({&c, 1})
-                                                            : std::string(1, c);
-  }
-  return safe;
+  return std::string(address);
 }
 
 }  // namespace
 
 bool IsWebAddress(std::string_view text) {
   return text.starts_with("https://") || text.starts_with("http://");
+}
+
+std::string MarkdownLink(std::string_view markdown, std::string_view url) {
+  if (!IsWebAddress(url) || url.size() > kMaxLinkBytes) return "";
+  std::string safe;
+  for (const char c : url) {
+    safe += std::string_view(":/%#?&=+").find(c) == url.npos ? PercentEncode({&c, 1})
+                                                             : std::string(1, c);
+  }
+  return fmt::format("[{}]({})", markdown, safe);
 }
 
 std::string CommitUrl(const Labels& labels) {

@@ -10,6 +10,9 @@ namespace perfstream {
 // A label could as well hold a javascript: URL.
 bool IsWebAddress(std::string_view text);
 
+// A link in Markdown, or nothing unless `url` is a web address. `markdown` is not escaped.
+std::string MarkdownLink(std::string_view markdown, std::string_view url);
+
 std::string CommitUrl(const Labels& labels);
 // At the commit that was pushed, since the forge may not have a trial merge.
 std::string SourceUrl(const Labels& labels, const Cause& cause);

@@ -104,6 +104,7 @@ void AddContext(const std::vector<ResultRow>& rows, TableText& text) {
   std::vector<std::string> labels;
   const Labels shared = SharedLabels(rows);
   for (const Label& label : shared.all()) {
+    if (label.key == label::kCommitSubject) continue;  // It would run into the next label.
     labels.push_back(fmt::format("{}={}", label.key, ShortCommit(label.value)));
   }
   text.Paragraph(Join(labels, "  "), Tone::kFaint);
@@ -114,8 +115,6 @@ void AddContext(const std::vector<ResultRow>& rows, TableText& text) {
 void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
   const std::vector<std::string> keys = DistinguishingKeys(rows);
   std::set<std::string> seen;
-  std::set<std::string> remedies;
-  std::string remedy;
   size_t minor = 0;
   std::set<const Result*> explained_results;
   for (const ResultRow& row : rows) {
@@ -136,20 +135,38 @@ void AddNotes(const std::vector<ResultRow>& rows, TableText& text) {
       text.Paragraph(note);
     if (has_why) text.Why(*row.result);
     if (row.result->MeasurementFailed()) text.Block(Details(*row.result));
-    if (failed && row.verdict && remedies.insert(row.verdict->remedy).second) {
-      remedy += row.verdict->remedy + '\n';
-    }
   }
   if (minor > kMaxMinorNotes) {
     text.Paragraph(
         fmt::format("and {} more; --format csv has every reason", minor - kMaxMinorNotes),
         Tone::kFaint);
   }
-  if (!Trim(remedy).empty()) {
-    text.Gap();
-    text.Paragraph("If this is intended, add to the policy:");
-    text.Gap();
-    text.Block(remedy, "toml");
+  text.Gap();
+}
+
+// The failures that have lines of policy to offer, each such text once.
+std::vector<const Verdict*> WithRemedies(const std::vector<ResultRow>& rows) {
+  std::vector<const Verdict*> verdicts;
+  std::set<std::string_view> seen = {""};
+  for (const ResultRow& row : rows) {
+    if (row.grade == Grade::kFail && row.verdict && seen.insert(row.verdict->remedy).second) {
+      verdicts.push_back(row.verdict);
+    }
+  }
+  return verdicts;
+}
+
+// Only the worst failure's, since all of them would push the table off the screen.
+void AddRemedy(const std::vector<ResultRow>& rows, TableText& text) {
+  const std::vector<const Verdict*> verdicts = WithRemedies(rows);
+  if (verdicts.empty()) return;
+  text.Paragraph(RemedyHeading(*verdicts[0]) + ":");
+  text.Block(verdicts[0]->remedy, "toml");
+  if (verdicts.size() > 1) {
+    text.Paragraph(
+        fmt::format("perfstream-table --format policy gives the lines for all {} failures.",
+                    verdicts.size()),
+        Tone::kFaint);
   }
   text.Gap();
 }
@@ -177,6 +194,7 @@ std::string RenderForPeople(const std::vector<Result>& results, const std::vecto
   text.Add(GrowthLayout(
       rows, options.columns.empty() && versions ? std::string(label::kVersion) : options.columns));
   AddNotes(listed, text);
+  if (options.offers_remedy) AddRemedy(listed, text);
   for (const Remark& remark : RemarksOf(results, listed, kMaxMinorNotes)) {
     text.Paragraph(remark.text, remark.tone);
     text.Block(remark.commands, "sh");
@@ -192,6 +210,12 @@ std::string RenderTable(const std::vector<Result>& results, Verdicts verdicts,
                         TableOptions options) {
   const std::vector<ResultRow> rows = RowsOf(results, verdicts);
   if (options.format == Format::kJunit) return RenderJunit(results, rows);
+  if (options.format == Format::kPolicy) {
+    std::string lines;
+    for (const Verdict* verdict : WithRemedies(rows))
+      lines += "\n" + PrintableLines(verdict->remedy);
+    return lines;
+  }
   if (options.format == Format::kCsv || options.format == Format::kJson) {
     return RenderGrid(options.columns.empty() ? RecordLayout(rows)
                                               : SideBySideLayout(rows, options.columns, false),

@@ -13,6 +13,7 @@ struct TableOptions {
   Format format = Format::kText;
   std::string columns;  // a label whose values go side by side
   Screen screen;
+  bool offers_remedy = true;
 };
 
 // `results` come from a Merger.

@@ -30,7 +30,7 @@ std::string WhyWithLinks(const Result& result) {
   for (const WhyLine& line : WhyLines(*result.explanation)) {
     const std::string url =
         line.cause && line.cause->blamed ? SourceUrl(result.labels, *line.cause) : "";
-    if (!url.empty()) text += "     " + url + "\n";
+    if (!url.empty()) text += "     " + Printable(url) + "\n";
   }
   return text;
 }
@@ -52,11 +52,9 @@ std::string WhyMarkdown(const Result& result) {
     }
     markdown += "- " + words(Trim(line->text));
     if (line->cause) {
-      const std::string url = SourceUrl(result.labels, *line->cause);
       const std::string place = words(PlaceText(*line->cause));
-      markdown += " " + (url.empty() || url.size() > 2 * kMaxWhyLineBytes
-                             ? place
-                             : fmt::format("[{}]({})", place, url));
+      const std::string link = MarkdownLink(place, SourceUrl(result.labels, *line->cause));
+      markdown += " " + (link.empty() ? place : link);
     }
     markdown += line->after + "\n";
     ++line;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "history/changes.h"
 #include "model/units.h"
+#include "model/verdict_text.h"
 #include "render/changes_table.h"
 #include "render/escape.h"
 #include "report/charts.h"
@@ -47,7 +48,9 @@ std::string BadgeOf(const Change& change) {
 
 std::string CommitOrTime(const Point& point) {
   const bool has_commit = !point.labels.Get(label::kCommit).empty();
-  return has_commit ? html::Commit(point.labels) : XmlText(ShortPlace(point));
+  return has_commit
+             ? html::Commit(point.labels) + html::Element("div", CommitTitle(point.labels), "faint")
+             : XmlText(ShortPlace(point));
 }
 
 std::string Where(const Change& change) {

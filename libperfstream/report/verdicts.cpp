@@ -51,7 +51,7 @@ std::string FindingCard(const ResultRow& row, const std::string& id,
     if (Trim(log) != Trim(reason)) body += html::Element("pre", Clip(log, kMaxLogBytes));
   }
   if (row.verdict != nullptr && !row.verdict->remedy.empty()) {
-    body += "<details><summary>If this is intended, add to the policy</summary>\n" +
+    body += "<details>" + html::Element("summary", RemedyHeading(*row.verdict)) +
             html::Element("pre", row.verdict->remedy) + "</details>\n";
   }
   const std::string subtitle = (row.metric ? row.metric->name + (keys.empty() ? "" : ", ") : "") +

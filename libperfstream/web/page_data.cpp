@@ -53,6 +53,8 @@ JsonObject CommitOrTimeJson(const Point& point) {
       .Add("id", PlaceOf(point))
       .AddIfAny("commit", labels.Get(label::kCommit))
       .AddIfAny("time", committed.empty() ? labels.Get(label::kTime) : committed)
+      .AddIfAny("tag", labels.Get(label::kCommitTag))
+      .AddIfAny("subject", labels.Get(label::kCommitSubject))
       .AddIfAny("depth", labels.Get(label::kCommitDepth))
       .AddIfAny("repository", labels.Get(label::kRepository));
 }

@@ -27,7 +27,7 @@ ADAPTERS = {
     **{name: f"log-to-subunit --preset {name}"
        for name in ("cargo-bench", "catch2", "criterion", "halide", "time")}}
 # The manual's files repeat the others, and a trace has no lines.
-NOT_OUTPUT = {"manual", "ctf"}
+NOT_OUTPUT = {"manual", "ctf", "profiles"}
 ROUNDS = int(os.environ.get("PERFSTREAM_DAMAGE_ROUNDS", "1"))
 
 SPEED = re.compile(r"([pnuµm]?s|min)(/op)?|fps|.*/s")

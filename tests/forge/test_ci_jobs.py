@@ -33,7 +33,7 @@ def repository(scratch_directory, tmp_path, monkeypatch):
     monkeypatch.setenv("PERFSTREAM_DB", str(tmp_path / "history.db"))
     monkeypatch.setenv("DEVICE", "linux")
     shutil.copytree(JOBS / "perf", "app/perf")
-    Path("app/.gitignore").write_text("perf-results\n*.subunit\n")
+    Path("app/.gitignore").write_text("perf-results\n*.results\n")
     sh("git init -qb main app")
     commit("main", 100)
 
@@ -89,7 +89,7 @@ def test_record_draws_the_history_and_stores_no_run_that_broke_off():
 
 def github_commands(job):
     steps = yaml.safe_load((JOBS / "github-actions.yml").read_text())["jobs"][job]["steps"]
-    return [step["run"] for step in steps if "run" in step]
+    return [step["run"] for step in steps if "perf/" in step.get("run", "")]
 
 
 def gitlab_commands(*jobs):
@@ -131,6 +131,36 @@ def test_the_shell_of_a_jenkinsfile_leaves_what_it_archives(name, script):
     patterns = re.findall(r'(?:archiveArtifacts|junit) "(.*)"', text)
     assert patterns and all(list(Path("app").glob(pattern.replace("${DEVICE}", "linux")))
                             for pattern in patterns)
+
+
+def test_a_request_that_is_not_merged_is_not_blamed_for_mains_later_gain():
+    sh("cd app; perf/record.sh; git branch old")
+    commit("main", 50)
+    sh("cd app; perf/record.sh; git checkout -q old")
+    commit("change", 100)
+    job = {"GITLAB_CI": "true", "CI_COMMIT_BRANCH": "change", "CI_PROJECT_PATH": "acme/app"}
+    script = "\n".join(["cd app", *gitlab_commands("measure", "comment")])
+    assert "1 unchanged" in sh(script, env=job).out
+    with running("gitlab") as forge:
+        sh(script, env={**job, "CI_OPEN_MERGE_REQUESTS": "acme/app!7", "CI_PROJECT_ID": "55",
+                        "CI_API_V4_URL": forge.url, "GITLAB_TOKEN": TOKEN})
+    assert "1 unchanged" in forge.bodies()[0]
+
+
+@pytest.mark.parametrize("milliseconds, then, status", [
+    (100, "true", 0), (150, "true", 1), (100, "exit 1", 1)])
+def test_the_hosted_jenkinsfile_needs_no_store(milliseconds, then, status):
+    shutil.copy(JOBS / "hosted/compare.sh", "app/perf")
+    Path("app/Makefile").write_text("all:\n")
+    commit("main", 100)
+    sh("git -C app update-ref refs/remotes/origin/main HEAD")
+    commit("change", milliseconds, then)
+    (command,) = re.findall(r"\bsh '(.*)'", (JOBS / "hosted/Jenkinsfile").read_text())
+    sh(f"cd app; {command.replace('--build', '--runs 5 --no-explain --build')}", status=status,
+       env={"CHANGE_ID": "7", "CHANGE_TARGET": "main", "XDG_CACHE_HOME": str(Path.cwd())})
+    assert len(ElementTree.parse("app/perf-results/junit.xml").findall(".//failure")) == status
+    assert Path("app/perf-results/summary.md").read_text().startswith("❌" if status else "✅")
+    assert not Path("history.db").exists()
 
 
 @contextmanager
@@ -181,9 +211,16 @@ def test_buildbot_records_main_and_gates_other_branches(tmp_path, monkeypatch):
                 time.sleep(0.5)
             commit("main", 100.1)
             assert finished_build(1)[0] == "success"
-            for number, (milliseconds, result) in enumerate(
-                    [(100, "success"), (103, "warnings"), (150, "failure")], 2):
-                commit("change", milliseconds)
+            # Buildbot leaves origin/main where the first clone found it, so when main has become
+            # faster, a branch must still be compared with that.
+            for number, (branch, milliseconds, result) in enumerate(
+                    [("change", 100, "success"), ("change", 103, "warnings"),
+                     ("change", 150, "failure"), ("main", 50, "success"),
+                     ("later", 90, "failure")], 2):
+                if branch == "main":
+                    sh("git -C app checkout -q main")
+                commit(branch, milliseconds)
                 outcome, summary = finished_build(number)
                 assert outcome == result
-                assert ("1 failure" if result == "failure" else "passed") in summary
+                words = "1 failure" if result == "failure" else "passed"
+                assert branch == "main" or words in summary

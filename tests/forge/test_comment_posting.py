@@ -241,3 +241,17 @@ def test_finds_its_place_from_the_ci(passing, env, event, url):
     Path("event.json").write_text(json.dumps(event))
     done = sh("perfstream-comment --dry-run", passing, env=env)
     assert done.err == f"perfstream-comment: would post to {url}\n"
+
+
+@pytest.mark.parametrize("told", [False, True])
+def test_from_jenkins_it_finds_a_gitlab_under_a_path(passing, told):
+    with running("gitlab") as forge:
+        forge.prefix = "/tools/gitlab/api/v4"
+        forge.intercept = lambda request: (
+            None if request.path.startswith(forge.prefix) else (404, "<h1>Not Found</h1>", {}))
+        page = f"{forge.site}/tools/gitlab/acme/app/-/merge_requests/7"
+        sh(f"perfstream-comment {'--api-url ' + forge.url if told else ''}", passing,
+           env={"CHANGE_ID": "7", "CHANGE_URL": page, "GITLAB_TOKEN": TOKEN})
+    assert len(forge.bodies()) == 1
+    assert all(request.path.startswith(forge.prefix) for request in forge.requests
+               if request.headers["Authorization"])

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from explaining import REPOSITORY, blamed, causes, profiled, slower_pair, two_commits
-from harness.harness_support import commit, git, wait_until
+from harness_support import commit, git, wait_until
 from postgres import db, postgres  # noqa: F401
 from support import ROOT, need, results, sh
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from explaining import blamed, causes, slower_pair, two_commits
-from harness.harness_support import private_directories
+from harness_support import private_directories
 from support import SAMPLES, need, results, sh
 
 __all__ = ["private_directories"]

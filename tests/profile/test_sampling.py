@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from explaining import RUN, blamed, causes, line_of, two_commits
-from harness.harness_support import commit, git, measured, private_directories, run
+from harness_support import commit, git, measured, private_directories, run
 from support import BUILD, ROOT, need, rows, sh
 
 __all__ = ["private_directories"]

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Judges the streams of all bots, each against the latest main on that bot, and posts one comment.
-# usage: comment.sh STREAM...
+# Judges the results of all bots, each against the request's base on that bot, and posts one comment.
+# A fork's job, or one without a request, prints it instead.
+# usage: comment.sh FILE...
 set -euo pipefail
+policy=$(dirname "$0")/policy.toml
 
-perfstream-check --policy "$(dirname "$0")/policy.toml" \
-  --against latest --exit-zero "$@" | perfstream-comment
+perfstream-import "$@" | perfstream-check --policy "$policy" --exit-zero |
+  perfstream-explain --policy "$policy" | perfstream-comment --if-possible

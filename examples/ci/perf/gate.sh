@@ -30,6 +30,9 @@ for attempt in 1 2; do
 done
 # What is still unsure gets the verdict that the policy gives it.
 if ((status == unsure)); then check; fi
+if perfstream-explain --policy "$perf/policy.toml" "$out/checked.subunit" >"$out/explained"; then
+  mv "$out/explained" "$out/checked.subunit"
+fi
 
 perfstream-table --exit-zero --format junit "$out/checked.subunit" >"$out/junit.xml" || status=2
 perfstream-report --exit-zero --output "$out/report" "$out/checked.subunit" || status=2

@@ -91,6 +91,19 @@ Ancestry Ancestry::FromMergeBase(const std::string& commit,
   return {base == commit || Repository().Ask(arguments).empty() ? base : "", true};
 }
 
+std::vector<std::string> Ancestry::SinceBase(const Labels& candidate, size_t most) const {
+  const std::string commit = ResolveId(candidate.Get(label::kCommit));
+  if (!on_target_ || commit.empty() || commit == start_ || ResolveId(start_).empty()) return {};
+  const std::string listed =
+      Repository().Ask({"rev-list", "--topo-order", "--ancestry-path",
+                        "--max-count=" + std::to_string(most), start_ + ".." + commit, "--"});
+  std::vector<std::string> ids;
+  for (const std::string_view id : Words(listed)) {
+    if (id != commit && id != candidate.Get(label::kPrHead)) ids.emplace_back(id);
+  }
+  return ids;
+}
+
 Ancestry::Commits Ancestry::List(size_t most) const {
   if (start_.empty()) return {.cut = true};
   if (ResolveId(start_).empty()) return {{start_}, true};

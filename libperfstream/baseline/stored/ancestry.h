@@ -34,6 +34,11 @@ class Ancestry {
   // too. Only their labels can then tell which are the target's.
   bool on_target() const { return on_target_; }
 
+  // The candidate's ancestors that seem to be its own work, nearest first. The reference to the
+  // target may be stale, or a forge may name an old base, and then some of them are the target's.
+  std::vector<std::string> SinceBase(const Labels& candidate, size_t most) const;
+  void MoveBaseTo(std::string commit) { start_ = std::move(commit); }
+
  private:
   Ancestry(std::string start, bool on_target) : start_(std::move(start)), on_target_(on_target) {}
   static Ancestry FromMergeBase(const std::string& commit, const std::vector<std::string>& targets);

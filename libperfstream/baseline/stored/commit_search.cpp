@@ -105,7 +105,7 @@ class CommitSearch {
   }
 
   Commits FromBase() {
-    const std::optional<Ancestry> ancestry = Ancestry::Of(labels_);
+    std::optional<Ancestry> ancestry = Ancestry::Of(labels_);
     if (!ancestry) {
       const std::string base(labels_.Get(label::kPrBase));
       Commits commits = base.empty() ? Commits() : Among({base}, source_);
@@ -117,6 +117,7 @@ class CommitSearch {
       }
       return commits;
     }
+    CatchUpWithTarget(*ancestry);
     const HistoryQuery query = ancestry->on_target() ? source_ : OnBranch(Target());
     Ancestry::Commits ancestors = ancestry->List(kNearAncestors);
     Commits commits = Among(ancestors.ids, query);
@@ -128,6 +129,23 @@ class CommitSearch {
     if (commits.empty()) ExplainAbsence(ancestors.cut);
     if (!ancestors.cut || commits.empty() || commits.size() + 1 >= kWindowCommits) return commits;
     return WithEarlier(std::move(commits));
+  }
+
+  // Some CI services never move origin/main after the first clone. The store knows better: a commit
+  // that any machine recorded on the target branch is the target's.
+  void CatchUpWithTarget(Ancestry& ancestry) {
+    HistoryQuery query = source_;
+    query.commits = ancestry.SinceBase(labels_, kMostAncestors);
+    if (query.commits.empty()) return;
+    const std::vector<std::string> targets = LikelyTargets(labels_);
+    if (std::ranges::count(targets, Target()) == 0) return;
+    query.labels = {Exactly(label::kBranch, Target()), Exactly(label::kDirty, "")};
+    query.last = 1;
+    std::set<std::string> recorded;
+    store_.Read(query,
+                [&](const Result& result) { recorded.emplace(result.labels.Get(label::kCommit)); });
+    const auto nearest = std::ranges::find_first_of(query.commits, recorded);
+    if (nearest != query.commits.end()) ancestry.MoveBaseTo(*nearest);
   }
 
   void ExplainAbsence(bool shallow) {

@@ -240,7 +240,8 @@ std::shared_ptr<const Verdict> PlainJson::ParseVerdict(const Json& object) {
       .remedy = object.Text("remedy"),
       .accepted = Strings(object, "accepted"),
       .baseline_commits = UnsignedOrZero(object, "baseline_commits"),
-      .unseen = object.Number("unseen")});
+      .unseen = object.Number("unseen"),
+      .policy_file = object.Text("policy_file")});
   verdict->SetFinding(object.Text("finding"));
   return verdict;
 }

@@ -40,6 +40,7 @@ JsonObject VerdictJson(const Verdict& verdict) {
       .AddIfAny("baseline_commits", verdict.baseline_commits)
       .AddIfAny("baseline_labels", LabelsJson(verdict.baseline_labels))
       .AddIfAny("remedy", verdict.remedy)
+      .AddIfAny("policy_file", verdict.policy_file)
       .AddIfAny("accepted", verdict.accepted);
 }
 

@@ -33,13 +33,16 @@
 #include <vector>
 
 #ifdef _WIN32
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#ifndef _WINSOCKAPI_  // which windows.h may have brought in, and which has all that is used here
-#include <winsock2.h>
-#endif
-#include <windows.h>
+// <windows.h> is not included, since its macros, such as ERROR, would break the code that follows.
+// These are declared just as it declares them, and whatever else is needed is found through them.
+struct HINSTANCE__;
+extern "C" {
+__declspec(dllimport) HINSTANCE__* __stdcall LoadLibraryA(const char*);
+__declspec(dllimport) std::intptr_t(__stdcall* __stdcall GetProcAddress(HINSTANCE__*,
+                                                                        const char*))();
+__declspec(dllimport) unsigned long __stdcall GetLastError();
+__declspec(dllimport) void __stdcall SetLastError(unsigned long);
+}
 #else
 #include <fcntl.h>
 #include <netdb.h>
@@ -111,21 +114,63 @@ struct Address {
 
 #ifdef _WIN32
 
-inline std::string env(const char* name) {
-  std::string value(GetEnvironmentVariableA(name, nullptr, 0), '\0');
-  if (!value.empty()) {
-    value.resize(GetEnvironmentVariableA(name, &value[0], static_cast<DWORD>(value.size())));
-  }
-  return value;
+using Dword = unsigned long;
+using Handle = std::intptr_t;  // also of a socket
+constexpr Handle kNoHandle = -1;
+constexpr unsigned kUtf8 = 65001;
+
+template <typename Result, typename... Arguments>
+Result call(HINSTANCE__* library, const char* name, Arguments... arguments) {
+  const auto function = reinterpret_cast<void (*)()>(GetProcAddress(library, name));
+  return reinterpret_cast<Result(__stdcall*)(Arguments...)>(function)(arguments...);
 }
 
-inline std::uint64_t process_id() { return GetCurrentProcessId(); }
+template <typename Result, typename... Arguments>
+Result kernel(const char* name, Arguments... arguments) {
+  static HINSTANCE__* const library = LoadLibraryA("kernel32.dll");
+  return call<Result>(library, name, arguments...);
+}
+
+// Winsock is loaded when it is needed, so that nobody has to link it.
+template <typename Result, typename... Arguments>
+Result winsock(const char* name, Arguments... arguments) {
+  static HINSTANCE__* const library = LoadLibraryA("ws2_32.dll");
+  return call<Result>(library, name, arguments...);
+}
+
+// Only the wide functions of Windows take text outside the machine's code page.
+inline std::wstring widen(const std::string& text) {
+  std::wstring wide(text.size() + 1, L'\0');
+  const int size = static_cast<int>(text.size());
+  wide.resize(static_cast<std::size_t>(
+      kernel<int>("MultiByteToWideChar", kUtf8, Dword(0), text.data(), size, &wide[0], size)));
+  return wide;
+}
+
+inline std::string narrow(const wchar_t* wide, Dword size) {
+  std::string text(3 * size + 1, '\0');
+  text.resize(static_cast<std::size_t>(
+      kernel<int>("WideCharToMultiByte", kUtf8, Dword(0), wide, static_cast<int>(size), &text[0],
+                  static_cast<int>(text.size()), nullptr, nullptr)));
+  return text;
+}
+
+inline std::string env(const char* name) {
+  std::vector<wchar_t> value(32768);  // the longest there can be
+  const auto size = kernel<Dword>("GetEnvironmentVariableW", widen(name).c_str(), value.data(),
+                                  static_cast<Dword>(value.size()));
+  return size < value.size() ? narrow(value.data(), size) : "";
+}
+
+inline std::uint64_t process_id() { return kernel<Dword>("GetCurrentProcessId"); }
 inline void to_utc(std::time_t time, std::tm& parts) { gmtime_s(&parts, &time); }
 
 inline std::string host_name() {
-  char name[256] = "";
-  DWORD size = sizeof name;
-  return GetComputerNameExA(ComputerNameDnsHostname, name, &size) ? name : "";
+  constexpr int kDnsName = 1;
+  wchar_t name[256] = L"";
+  Dword size = 256;
+  return kernel<int>("GetComputerNameExW", kDnsName, &name[0], &size) != 0 ? narrow(name, size)
+                                                                           : "";
 }
 
 inline std::string hardware() {
@@ -133,44 +178,44 @@ inline std::string hardware() {
          env("PROCESSOR_IDENTIFIER");
 }
 
+// To append, making it if need be, or else to read. Others may do either meanwhile.
+inline Handle open_file(const std::string& path, bool to_append) {
+  const Dword access = to_append ? 4 : 0x80000000;
+  const Dword creation = to_append ? 4 : 3;
+  const Dword sharing = 3;
+  return kernel<Handle>("CreateFileW", widen(path).c_str(), access, sharing, nullptr, creation,
+                        Dword(0), nullptr);
+}
+
 inline std::string read_file(const std::string& path) {
   std::string text;
-  const HANDLE file =
-      CreateFileA(path.c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
-  if (file == INVALID_HANDLE_VALUE) return text;
+  const Handle file = open_file(path, false);
+  if (file == kNoHandle) return text;
   char block[4096];
-  for (DWORD count = 0; ReadFile(file, block, sizeof block, &count, nullptr) && count > 0;) {
+  for (Dword count = 0;
+       kernel<int>("ReadFile", file, &block[0], Dword(sizeof block), &count, nullptr) != 0 &&
+       count > 0;) {
     text.append(block, count);
   }
-  CloseHandle(file);
+  kernel<int>("CloseHandle", file);
   return text;
 }
 
 inline std::string append_to_file(const std::string& path, const std::string& text) {
-  const HANDLE file =
-      CreateFileA(path.c_str(), FILE_APPEND_DATA, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
-                  OPEN_ALWAYS, 0, nullptr);
-  DWORD count = 0;
+  const Handle file = open_file(path, true);
+  Dword count = 0;
   const bool written =
-      file != INVALID_HANDLE_VALUE &&
-      WriteFile(file, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
-  const DWORD error = GetLastError();
-  if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
+      file != kNoHandle && kernel<int>("WriteFile", file, text.data(),
+                                       static_cast<Dword>(text.size()), &count, nullptr) != 0;
+  const Dword error = GetLastError();
+  if (file != kNoHandle) kernel<int>("CloseHandle", file);
   return written ? "" : "Windows error " + std::to_string(error);
 }
 
 struct Unobtrusive {
-  const DWORD error = GetLastError();
+  const Dword error = GetLastError();
   ~Unobtrusive() { SetLastError(error); }
 };
-
-// Winsock is loaded when it is needed, so that nobody has to link it.
-template <typename Result, typename... Arguments>
-Result winsock(const char* name, Arguments... arguments) {
-  static const HMODULE library = LoadLibraryA("ws2_32.dll");
-  const auto function = reinterpret_cast<void (*)()>(GetProcAddress(library, name));
-  return reinterpret_cast<Result(WINAPI*)(Arguments...)>(function)(arguments...);
-}
 
 class Connection {
  public:
@@ -178,22 +223,23 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() {
-    if (socket_ != INVALID_SOCKET) winsock<int>("closesocket", socket_);
+    if (socket_ != kNoHandle) winsock<int>("closesocket", socket_);
     if (started_) winsock<int>("WSACleanup");
   }
 
   std::string open(const Address& address) {
-    WSADATA version;
-    started_ = winsock<int>("WSAStartup", MAKEWORD(2, 2), &version) == 0;
-    const hostent* const host = winsock<hostent*>("gethostbyname", address.host.c_str());
+    constexpr int kVersion = 0x202, kInternet = 2, kStream = 1;
+    constexpr Dword kSetNonBlocking = 0x8004667e;
+    void* description[128];
+    started_ = winsock<int>("WSAStartup", kVersion, &description[0]) == 0;
+    const Host* const host = winsock<Host*>("gethostbyname", address.host.c_str());
     if (host == nullptr) return "the host is unknown";
-    sockaddr_in peer = {};
-    peer.sin_family = AF_INET;
-    peer.sin_port = winsock<u_short>("htons", static_cast<u_short>(std::stoi(address.port)));
-    std::memcpy(&peer.sin_addr, host->h_addr_list[0], sizeof peer.sin_addr);
-    socket_ = winsock<SOCKET>("socket", AF_INET, SOCK_STREAM, 0);
-    u_long on = 1;
-    if (winsock<int>("ioctlsocket", socket_, FIONBIO, &on) != 0) return "there is no socket";
+    Peer peer = {kInternet, winsock<std::uint16_t>("htons", std::stoi(address.port)), {}};
+    std::memcpy(peer.address, host->addresses[0], 4);
+    socket_ = winsock<Handle>("socket", kInternet, kStream, 0);
+    Dword on = 1;
+    if (winsock<int>("ioctlsocket", socket_, kSetNonBlocking, &on) != 0)
+      return "there is no socket";
     winsock<int>("connect", socket_, &peer, static_cast<int>(sizeof peer));
     return wait(true) ? "" : "the connection was refused or timed out";
   }
@@ -219,20 +265,38 @@ class Connection {
   }
 
  private:
+  // Laid out as Winsock's hostent, sockaddr_in and fd_set.
+  struct Host {
+    char* name;
+    char** aliases;
+    short family;
+    short size;
+    char** addresses;
+  };
+  struct Peer {
+    short family;
+    std::uint16_t port;
+    char address[12];
+  };
+  struct Sockets {
+    unsigned count;
+    Handle first;
+  };
+
   bool wait(bool to_write) const {
     const int left = milliseconds_until(deadline_);
-    const timeval timeout = {left / 1000, left % 1000 * 1000};
-    fd_set ready = {1, {socket_}};
-    fd_set failed = ready;
+    const long timeout[] = {left / 1000, left % 1000 * 1000};
+    Sockets ready = {1, socket_};
+    Sockets failed = ready;
     return left > 0 &&
            winsock<int>("select", 0, to_write ? nullptr : &ready, to_write ? &ready : nullptr,
                         &failed, &timeout) > 0 &&
-           failed.fd_count == 0;
+           failed.count == 0;
   }
 
   double deadline_;
   bool started_ = false;
-  SOCKET socket_ = INVALID_SOCKET;
+  Handle socket_ = kNoHandle;
 };
 
 #else

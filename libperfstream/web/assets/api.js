@@ -4,7 +4,8 @@
 
 /**
  * A commit, or a time where there is none.
- * @typedef {{id: string, commit?: string, time?: string, depth?: string, repository?: string}} CommitOrTime
+ * @typedef {{id: string, commit?: string, time?: string, depth?: string, repository?: string,
+ *     tag?: string, subject?: string}} CommitOrTime
  */
 
 /** @typedef {'worse' | 'better' | 'moved'} Finding */

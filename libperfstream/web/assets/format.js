@@ -48,7 +48,7 @@ const minute = (time) => time.slice(0, 16).replace('T', ' ');
 export const abbreviated = (text) => (/^[0-9a-f]{12,}$/.test(text) ? text.slice(0, 8) : printable(text));
 
 /** @param {CommitOrTime} place */
-export const placeName = (place) => (place.commit ? abbreviated(place.commit) : minute(place.id));
+export const placeName = (place) => (place.commit ? abbreviated(place.tag ?? place.commit) : minute(place.id));
 
 /** @param {CommitOrTime} place */
 export const day = (place) => place.time?.slice(0, 10) ?? '';
@@ -85,7 +85,7 @@ export function rangeLink(from, to) {
  * @param {Step} step
  */
 export function where(step) {
-  if (step.commits === 1) return ['at ', commitLink(step.to)];
+  if (step.commits === 1) return ['at ', commitLink(step.to), step.to.subject && ` “${step.to.subject}”`];
   const word = step.drift ? 'over' : 'in';
   return [step.commits ? `${word} ${step.commits} commits, ` : `${word} `, rangeLink(step.from, step.to)];
 }

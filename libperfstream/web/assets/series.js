@@ -203,7 +203,8 @@ class SeriesPage {
   /** @param {number} position */
   read(position) {
     const {lines, places} = this.timeline.drawing;
-    fill(this.readoutTitle, `At ${placeName(places[position])}`);
+    fill(this.readoutTitle, `At ${placeName(places[position])} `,
+        h('span', {class: 'faint'}, places[position].subject));
     fill(this.readout, lines.map((line, index) => readoutRow(line, index, position)));
   }
 
