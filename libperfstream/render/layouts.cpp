@@ -188,7 +188,7 @@ void AppendSides(const std::vector<const ResultRow*>& sides, bool for_people,
 }
 
 // A row for each value, under the heading cells that they share.
-Grid DownThePage(Pivot<ResultRow>& pivot, const std::string& key, Grid grid) {
+Grid DownThePage(Pivot<ResultRow>& pivot, const std::string& key, bool any_gated, Grid grid) {
   grid.columns.insert(grid.columns.end(), {{key},
                                            {"value", true},
                                            {"", true, 1},
@@ -201,10 +201,7 @@ Grid DownThePage(Pivot<ResultRow>& pivot, const std::string& key, Grid grid) {
       return row && row->metric && MedianIn(row, row->metric->unit);
     });
     // Whatever is not gated would make a long page several times longer.
-    const auto is_gated = [](const Metric& metric) { return metric.gated; };
-    if (first != line.items.end() && !(*first)->metric->gated &&
-        std::ranges::any_of((*first)->result->metrics, is_gated))
-      continue;
+    if (any_gated && first != line.items.end() && !(*first)->metric->gated) continue;
     for (size_t i = 0; i < line.items.size(); ++i) {
       std::vector<Cell> sides;
       AppendSides({first == line.items.end() ? nullptr : *first, line.items[i]}, true, sides);
@@ -335,7 +332,7 @@ Grid SideBySideLayout(const std::vector<ResultRow>& rows, const std::string& key
   }
 
   Grid grid{HeadColumns(keys)};
-  if (for_people && pivot.values.size() > kMostSideBySide) return DownThePage(pivot, key, grid);
+  if (for_people && pivot.values.size() > kMostSideBySide) return DownThePage(pivot, key, std::ranges::any_of(rows, [](auto& row) { return row.metric && row.metric->gated; }), grid);
   if (!for_people) grid.columns.push_back({"unit"});
   for (const std::string& value : pivot.values) {
     const std::string title = value.empty() ? "(none)"

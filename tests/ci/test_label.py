@@ -82,6 +82,7 @@ def test_a_plain_checkout(commits):
         "commit": commits["base"],
         "commit_time": "2026-05-10T08:30:00Z",
         "commit_depth": "2",
+        "commit_subject": "base",
         "branch": "main",
         "dirty": "true",
         "repository": "https://example.org/o/n",

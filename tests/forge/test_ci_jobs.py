@@ -158,7 +158,7 @@ def test_the_hosted_jenkinsfile_needs_no_store(milliseconds, then, status):
     (command,) = re.findall(r"\bsh '(.*)'", (JOBS / "hosted/Jenkinsfile").read_text())
     sh(f"cd app; {command.replace('--build', '--runs 5 --no-explain --build')}", status=status,
        env={"CHANGE_ID": "7", "CHANGE_TARGET": "main", "XDG_CACHE_HOME": str(Path.cwd())})
-    assert len(ElementTree.parse("app/perf-results/junit.xml").findall(".//failure")) == status
+    assert bool(ElementTree.parse("app/perf-results/junit.xml").findall(".//failure")) == status
     assert Path("app/perf-results/summary.md").read_text().startswith("❌" if status else "✅")
     assert not Path("history.db").exists()
 

@@ -370,7 +370,7 @@ def test_a_terminal_gets_progress_and_the_table_and_the_stream_is_saved():
                 shown += os.read(ours, 4096)
     os.close(ours)
     text = shown.decode()
-    assert re.search(r"\rround 2 of 2, about \d+ \w+ left", text) and "peak_memory" in text
+    assert re.search(r"\r█+░* round 2 of 2, about \d+ \w+ left", text) and "peak_memory" in text
     assert len(measured(Path(re.search(r"saved in (\S+)", text)[1]).read_bytes())) == 4
 
 

@@ -26,7 +26,9 @@ def test_any_user_has_a_home_and_any_path_can_be_mounted(user):
         pytest.skip("dockerd needs root")
     with open_folder() as folder:
         socket = f"{folder}/docker.sock"
-        with daemon(["dockerd", "-H", f"unix://{socket}", "--data-root", f"{folder}/data",
+        # Its mounts then end with it.
+        with daemon(["unshare", "--mount",
+                     "dockerd", "-H", f"unix://{socket}", "--data-root", f"{folder}/data",
                      "--exec-root", f"{folder}/x", "--pidfile", f"{folder}/pid", "--group",
                      "nogroup", "--iptables=false", "--bridge=none", "--storage-driver=vfs"],
                     socket):

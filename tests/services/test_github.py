@@ -79,7 +79,7 @@ class Act:
         self.path = os.environ["PATH"]
         (folder / "artifacts").mkdir()
         sh(f"mkdir {folder}/source; cd {ROOT}; git ls-files -zco --exclude-standard |"
-           f"xargs -0 cp --parents -t {folder}/source")
+           f"xargs -0 cp -a --parents -t {folder}/source")
         for name, script in STAND_INS.items():
             (folder / name).mkdir(parents=True)
             (folder / name / "action.yml").write_text(json.dumps({
