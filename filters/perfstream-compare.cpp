@@ -70,6 +70,10 @@ void ImportAsVersions(const Arguments& files, const Options& options, const std:
   out.Finish();
 }
 
+bool ComparesCommits(const Arguments& commands, const Options& options) {
+  return commands.size() < 2 || options.base;
+}
+
 // The commit that the work began from, and the work: the working tree if it has changes, else HEAD.
 Arguments RevisionsToCompare(const Options& options) {
   const Repository git;
@@ -113,7 +117,7 @@ Arguments RunCommand(const Arguments& commands, Options options) {
       options.instructions ? Arguments{"--instructions"} : Arguments{"--steady", "--at-least=2"};
   words.insert(words.end(), measure.begin(), measure.end());
   if (!options.no_explanation) words.emplace_back("--profile-slower");
-  const bool on_commits = commands.size() < 2 || options.base;
+  const bool on_commits = ComparesCommits(commands, options);
   if (on_commits) std::ranges::move(RevisionsToCompare(options), std::back_inserter(words));
   const auto placed = [&](const std::string& script) {
     return on_commits && !options.suite ? InThisFolder(script) : script;
@@ -139,7 +143,10 @@ Arguments RunCommand(const Arguments& commands, Options options) {
 // Each step's stream is a file in `folder`. Returns the last.
 std::string RunFilters(const Arguments& arguments, Options options, const std::string& folder) {
   const bool files = arguments.size() == 2 && std::ranges::all_of(arguments, IsResultFile);
-  if (!files) {
+  if (!files && ComparesCommits(arguments, options)) {
+    RunInto(RunCommand(arguments, options), folder + "/unlabelled");
+    RunInto({"perfstream-label", "--git", folder + "/unlabelled"}, folder + "/run");
+  } else if (!files) {
     RunInto(RunCommand(arguments, options), folder + "/run");
   } else {
     ImportAsVersions(arguments, options, folder + "/run");

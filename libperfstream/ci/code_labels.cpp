@@ -113,15 +113,14 @@ bool CodeLabeller::IsOfCheckout(const Labels& labels) const {
 }
 
 Labels CodeLabeller::Apply(const Labels& labels) {
+  // perfstream-run measures a revision in a checkout of its own, and says itself if that was dirty.
+  const bool of_revision =
+      !labels.Get(label::kCommitTime).empty() && !labels.Get(label::kVersion).empty();
   if (IsOfCheckout(labels)) {
-    // perfstream-run measures a revision in a checkout of its own, and says itself if that was
-    // dirty.
-    const bool of_revision =
-        !labels.Get(label::kCommitTime).empty() && !labels.Get(label::kVersion).empty();
     return of_revision ? labels.With(own_).With(label::kDirty, labels.Get(label::kDirty))
                        : labels.With(own_);
   }
-  doubts_.Note("results that name another commit than the checkout's keep it");
+  if (!of_revision) doubts_.Note("results that name another commit than the checkout's keep it");
   const bool has_branch = !labels.Get(label::kBranch).empty() || !labels.Get(label::kPr).empty();
   std::vector<Label> added = LabelsOfOther(std::string(labels.Get(label::kCommit)));
   std::erase_if(added, [&](const Label& one) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -64,7 +65,7 @@ class Ranker {
       if (suspect.growth.change > 0 && suspect.significant) Accuse(suspect);
     }
     std::ranges::stable_sort(suspects, std::greater(), [](const Suspect& one) {
-      return std::pair(one.hunk != nullptr, one.score);
+      return std::tuple(one.hunk != nullptr, one.edited, one.score);
     });
     for (const Suspect& suspect : suspects) {
       if (suspect.growth.change <= 0 || explanation.causes.size() == kCausesThatGrew) continue;
@@ -91,6 +92,7 @@ class Ranker {
     double score;
     const Hunk* hunk = nullptr;  // that is to blame
     const SourcePlace* place = nullptr;
+    bool edited = false;  // Too little to blame it for, but enough to look there first.
   };
 
   bool IsSure(double change, double error) const {
@@ -143,6 +145,8 @@ class Ranker {
     const CostGrowth& growth = suspect.growth;
     if (growth.change < kLeastShareOfLargest * largest_) return;
     if (!IsSure(growth.own_change, growth.error)) return;
+    const Hunk* edit = sources_.EditIn(*suspect.function);
+    suspect.edited = edit != nullptr;
     // Work that only moved from one changed line to another is no slowdown.
     const CostGrowth net = meter_.Of(accounts_.on_changed_lines);
     const CostGrowth on_lines = meter_.Of(suspect.account->on_changed_lines);
@@ -153,7 +157,7 @@ class Ranker {
     // An edit may make the function's other lines run more often.
     const bool slower = known_slower_ || meter_.Of(accounts_.total).change > growth.change / 2;
     if (!suspect.hunk && slower && growth.change >= kMostOfIt * all_growth_) {
-      suspect.hunk = sources_.EditIn(*suspect.function);
+      suspect.hunk = edit;
     }
   }
 

@@ -72,7 +72,11 @@ std::string Against(const std::vector<ResultRow>& rows) {
     const std::string_view commit = ShortCommit(labels.Get(label::kCommit));
     baselines.insert(Name(branch) + (branch.empty() || commit.empty() ? "" : " at ") +
                      Name(commit));
-    differences.insert(DescribeDifferences(labels, row.result->labels));
+    // Sides that took turns always differ in their version, so that is no news.
+    const Labels& own = row.result->labels;
+    differences.insert(DescribeDifferences(
+        row.runs.rounds.empty() ? labels : labels.With(label::kVersion, own.Get(label::kVersion)),
+        own));
     if (newest.empty() || IsOlder(newest, labels)) newest = labels;
     commits = std::max(commits, row.verdict->baseline_commits);
   }

@@ -76,7 +76,7 @@ std::string PlainFunctionName(std::string_view name) {
 std::string_view PublicLibraryName(std::string_view name) {
   const std::string_view whole = name;
   Consume(name, "__GI_");
-  for (const char* prefix : {"__libc_", "_IO_new_", "_IO_", "__"}) {
+  for (const char* prefix : {"__libc_", "_IO_new_", "_IO_", "___", "__"}) {
     if (Consume(name, prefix)) break;
   }
   for (const char* processor :

@@ -332,7 +332,10 @@ Grid SideBySideLayout(const std::vector<ResultRow>& rows, const std::string& key
   }
 
   Grid grid{HeadColumns(keys)};
-  if (for_people && pivot.values.size() > kMostSideBySide) return DownThePage(pivot, key, std::ranges::any_of(rows, [](auto& row) { return row.metric && row.metric->gated; }), grid);
+  if (for_people && pivot.values.size() > kMostSideBySide)
+    return DownThePage(
+        pivot, key,
+        std::ranges::any_of(rows, [](auto& row) { return row.metric && row.metric->gated; }), grid);
   if (!for_people) grid.columns.push_back({"unit"});
   for (const std::string& value : pivot.values) {
     const std::string title = value.empty() ? "(none)"

@@ -109,8 +109,12 @@ void AddContext(const std::vector<ResultRow>& rows, TableText& text) {
   }
   text.Paragraph(Join(labels, "  "), Tone::kFaint);
   // Many versions would each get a line, all to name the first.
-  const auto has_place = [](const ResultRow& row) { return !row.result->labels.Get(label::kVersionPlace).empty(); };
-  if (std::ranges::any_of(rows, has_place) && std::ranges::any_of(rows, [](auto& row) { return row.result->role == Role::kBaseline; })) return;
+  const auto has_place = [](const ResultRow& row) {
+    return !row.result->labels.Get(label::kVersionPlace).empty();
+  };
+  if (std::ranges::any_of(rows, has_place) &&
+      std::ranges::any_of(rows, [](auto& row) { return row.result->role == Role::kBaseline; }))
+    return;
   for (const std::string& line : BaselineLines(rows)) text.Paragraph(line, Tone::kFaint);
 }
 

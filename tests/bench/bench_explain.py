@@ -1,7 +1,7 @@
 """How often perfstream-explain names a known culprit, and what that costs, beside `perf diff`.
 
-$PERFSTREAM_REGRESSIONS names a folder with cases.tsv, and with make.py, which makes a repository for
-each case. In it the tags `good` and `bad` each have a build.sh and a run.sh.
+$PERFSTREAM_REGRESSIONS names a folder with cases.tsv, and with make.py, which makes a repository
+for each case. In it the tags `good` and `bad` each have a build.sh and a run.sh.
 """
 
 import base64

@@ -21,7 +21,8 @@ EXPLAIN = "perfstream-check --exit-zero | perfstream-explain"
 
 @pytest.mark.parametrize("between", [
     "cat", "perfstream-aggregate", "perfstream-label k=v | perfstream-select --metric time",
-    "subunit-filter --success --no-passthrough", "perfstream-table --format json | json-to-subunit"])
+    "subunit-filter --success --no-passthrough",
+    "perfstream-table --format json | json-to-subunit"])
 def test_profiles_survive(between):
     assert blamed(sh(between, b"".join(slower_pair())).stream) == ["append"]
 

@@ -1,6 +1,6 @@
 """The GitHub workflows on act, with Gitea for the API.
 
-act would have to fetch the actions for caches and artifacts, so those are stand-ins that copy files.
+act would have to fetch the actions for caches and artifacts, so stand-ins copy the files.
 """
 
 import json

@@ -22,8 +22,8 @@ fi
 
 status=0
 env -u GITHUB_TOKEN -u GITLAB_TOKEN \
-  perfstream-compare --base "$base" --budget 600 --output "$out/compared.subunit" "$@" || status=$?
-perfstream-label --git "$out/compared.subunit" >"$out/checked.subunit"
+  perfstream-compare --base "$base" --budget 600 --output "$out/checked.subunit" "$@" || status=$?
+[[ -e $out/checked.subunit ]]
 
 comment() {
   env -u GITHUB_STEP_SUMMARY -u PERFSTREAM_DB perfstream-comment --exit-zero "$@" "$out/checked.subunit"
