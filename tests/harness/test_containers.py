@@ -72,3 +72,24 @@ def test_the_buildstream_example_runs_the_real_bst():
     stream = sh("perfstream-run suite.toml --only-version installed --set files=10 --runs 1").stream
     assert {row["test"] for row in rows(stream) if row["status"] == "success"} == {
         f"bst.{name}(files=10)" for name in ("show", "build.cold", "build.cached", "checkout")}
+
+
+@pytest.mark.parametrize("options", ["", '"--privileged"'])
+def test_a_profile_in_a_container_is_sampled_or_its_absence_is_explained(image, options):
+    done = run(f"""runs = 1
+        profile = "always"
+        [[version]]
+        image = "{image}"
+        build = "sh make-image"
+        engine_options = [{options}]
+        [[test]]
+        name = "t"
+        command = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"
+        """)
+    (result,) = measured(done.stream)
+    assert result["status"] == "success"
+    if "refuses to sample" in done.err and not options:
+        assert "'t' has no profile" in done.err and "valgrind" in done.err
+    else:
+        # Unwinding takes the program's tables, and it is at this path only in the image.
+        assert "[busybox];[busybox]" in sh("perfstream-profile --format folded", done.stream).out

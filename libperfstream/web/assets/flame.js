@@ -72,7 +72,8 @@ export class FlameGraph {
       if (found && !outermost.some((outer) => holds(outer, box))) outermost.push(box);
     });
     const share = outermost.reduce((sum, box) => sum + box.after, 0) / this.boxes[0].after;
+    const found = `The matches hold ${(100 * share).toFixed(1)}% of the cost now.`;
     if (!text) fill(this.status, this.boxes[0].description);
-    else fill(this.status, share > 0 ? `The matches hold ${(100 * share).toFixed(1)}% of the cost now.` : 'No function matches.');
+    else fill(this.status, share > 0 ? found : 'No function matches.');
   }
 }
