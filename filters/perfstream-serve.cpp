@@ -11,25 +11,27 @@ int main(int argc, char** argv) {
                    .example = "perfstream-serve --db perf.db --port 8080",
                    .arguments = ""},
                   argc, argv);
-  web::ServeOptions options{.token = std::string(Trim(Environment("PERFSTREAM_TOKEN"))),
-                            .log = PrintMessage};
+  web::ServeOptions options{.log = PrintMessage};
+  std::string tokens_file;
   command.Option("db", "DB", options.db, "a file or postgresql:// URL (default $PERFSTREAM_DB)");
   command.Option("port", "N", options.port, "the port (default 8080); 0 takes any free one");
   command.Option("listen", "ADDRESS", options.address,
                  "where (default 127.0.0.1); a wider one needs $PERFSTREAM_TOKEN");
   command.Option("allow-host", "NAME", options.allowed_hosts,
                  "a DNS name by which browsers reach the server");
-
+  command.Option("tokens", "FILE", tokens_file, "named tokens and their rights, in TOML");
+  command.Flag("private", options.is_private, "reading needs a token too");
   command.Option("policy", "FILE", options.policy,
                  "follow this policy's match labels and renamed tests");
   command.Option("checkout", "DIR", options.checkout,
                  "the project's git repository, to blame changed lines");
 
   return command.Run([&] {
+    options.tokens = web::LoadTokens(tokens_file);
     web::Serve(options, [&](const std::string& url) {
       StandardOutput().Write("Listening on " + url + "\n");
       StandardOutput().Flush();
-      if (options.token.empty())
+      if (options.tokens.empty())
         PrintMessage("uploads will be refused, since PERFSTREAM_TOKEN is not set");
     });
     return kExitFine;

@@ -36,6 +36,11 @@ inline bool Consume(std::string_view& text, std::string_view prefix) {
 // is left as it is.
 void AppendQuoted(std::string_view text, std::string& out);
 
+// Only such text may become a link, since it could as well be a javascript: URL.
+inline bool IsWebAddress(std::string_view text) {
+  return text.starts_with("https://") || text.starts_with("http://");
+}
+
 // "1 run", "3 runs".
 std::string Count(size_t count, std::string_view noun);
 

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "forge/markdown.h"
 #include "forge/post.h"
 #include "http/client.h"
 #include "model/merge.h"
-#include "render/links.h"
 
 namespace perfstream {
 namespace {

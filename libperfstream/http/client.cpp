@@ -59,7 +59,9 @@ HeaderList HeadersOf(const Request& request) {
   };
   for (const Header& header : request.headers) add(header.name, header.value);
   // A token that was read from a file often keeps its newline.
-  if (!request.token.empty()) add("Authorization", "Bearer " + std::string(Trim(request.token)));
+  const std::string token(Trim(request.token));
+  if (!token.empty() && request.token_header.empty()) add("Authorization", "Bearer " + token);
+  if (!token.empty() && !request.token_header.empty()) add(request.token_header, token);
   return list;
 }
 

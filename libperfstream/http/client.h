@@ -16,7 +16,8 @@ struct Header {
 struct Request {
   std::string method = "GET";
   std::string url;
-  std::string token;  // sent as "Authorization: Bearer TOKEN" unless it is empty
+  std::string token;         // sent as "Authorization: Bearer TOKEN" unless it is empty
+  std::string token_header;  // or else bare, in this header
   std::vector<Header> headers;
   std::string_view body;  // not copied
   double seconds = 60;    // for the whole exchange

@@ -19,10 +19,6 @@ std::string ForgeAddress(const Labels& labels) {
 
 }  // namespace
 
-bool IsWebAddress(std::string_view text) {
-  return text.starts_with("https://") || text.starts_with("http://");
-}
-
 std::string MarkdownLink(std::string_view markdown, std::string_view url) {
   if (!IsWebAddress(url) || url.size() > kMaxLinkBytes) return "";
   std::string safe;

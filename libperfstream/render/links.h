@@ -7,9 +7,6 @@
 
 namespace perfstream {
 
-// A label could as well hold a javascript: URL.
-bool IsWebAddress(std::string_view text);
-
 // A link in Markdown, or nothing unless `url` is a web address. `markdown` is not escaped.
 std::string MarkdownLink(std::string_view markdown, std::string_view url);
 

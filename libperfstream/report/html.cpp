@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "model/verdict_text.h"
 #include "render/escape.h"
 #include "render/links.h"

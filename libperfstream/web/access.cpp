@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "store/remote/remote.h"
 
 namespace perfstream::web {
 namespace {
@@ -33,6 +35,18 @@ bool SameSecret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
+// A browser can only send it as a password, with any user's name.
+std::string OfferedSecret(const Request& request) {
+  if (std::string own = request.Header(Lower(kTokenHeader)); !own.empty()) return own;
+  const std::string header = request.Header("authorization");
+  const size_t space = std::min(header.find(' '), header.size());
+  const std::string scheme = Lower(header.substr(0, space));
+  const std::string value(Trim(header.substr(space)));
+  if (scheme != "basic") return scheme == "bearer" ? value : "";
+  const std::string pair = DecodeBase64(value).value_or("");
+  return pair.substr(pair.find(':') + 1);
+}
+
 }  // namespace
 
 bool IsLoopback(const std::string& address) {
@@ -40,12 +54,8 @@ bool IsLoopback(const std::string& address) {
          (address.starts_with("127.") && IsAddress(address));
 }
 
-Access::Access(std::string token, const std::vector<std::string>& names)
-    : token_(std::move(token)), names_{"localhost"} {
-  // The HTTP library percent-decodes headers, so such a token could never match.
-  if (std::ranges::any_of(token_, [](char c) { return c == '%' || c < ' ' || c > '~'; })) {
-    throw Error("PERFSTREAM_TOKEN may hold only printable ASCII, and no '%'");
-  }
+Access::Access(std::vector<Token> tokens, bool is_private, const std::vector<std::string>& names)
+    : tokens_(std::move(tokens)), is_private_(is_private), names_{"localhost"} {
   for (const std::string& name : names) names_.push_back(NameIn(name));
   std::array<char, 256> own{};
   if (gethostname(own.data(), own.size() - 1) == 0) names_.push_back(Lower(own.data()));
@@ -54,7 +64,7 @@ Access::Access(std::string token, const std::vector<std::string>& names)
 void Access::CheckHost(const Request& request) const {
   const std::string name = NameIn(request.Header("host"));
   // This stops DNS rebinding. A browser always sends the name, and a foreign page has no token.
-  if (name.empty() || IsAddress(name) || HasToken(request)) return;
+  if (name.empty() || IsAddress(name) || TokenOf(request)) return;
   if (std::ranges::find(names_, name) != names_.end()) return;
   throw Refusal(403, fmt::format("this server does not answer to the name {}; if the name is its "
                                  "own, give it to perfstream-serve --allow-host",
@@ -74,22 +84,33 @@ void Access::CheckSite(const Request& request) {
   if (!ours && !followed_link) throw Refusal(403, "requests from other sites are refused");
 }
 
-void Access::CheckWriter(const Request& request) const {
-  if (token_.empty()) {
+Caller Access::Require(Right right, const Request& request) const {
+  const Token* token = TokenOf(request);
+  if (right == Right::kRead && !is_private_) return {};
+  if (tokens_.empty())
     throw Refusal(403, "this server is read-only: start it with PERFSTREAM_TOKEN set");
+  if (!token) {
+    throw Refusal(
+        401, OfferedSecret(request).empty()
+                 ? fmt::format("{} needs the server's token: set PERFSTREAM_TOKEN, or send "
+                               "'Authorization: Bearer TOKEN'",
+                               right == Right::kRead ? "reading" : "writing")
+                 : "the token is not this server's PERFSTREAM_TOKEN, nor any of its named ones");
   }
-  if (HasToken(request)) return;
-  throw Refusal(401, request.Header("authorization").empty()
-                         ? "writing needs the server's token: set PERFSTREAM_TOKEN, or send "
-                           "'Authorization: Bearer TOKEN'"
-                         : "the token is not this server's PERFSTREAM_TOKEN");
+  if (!token->rights.contains(right)) {
+    throw Refusal(
+        403, fmt::format("the token {} lacks the right '{}'", Quote(token->name), Name(right)));
+  }
+  return {token->name, token->repository};
 }
 
-bool Access::HasToken(const Request& request) const {
-  constexpr std::string_view kScheme = "bearer ";
-  const std::string given = request.Header("authorization");
-  return !token_.empty() && Lower(given).starts_with(kScheme) &&
-         SameSecret(Trim(std::string_view(given).substr(kScheme.size())), token_);
+const Token* Access::TokenOf(const Request& request) const {
+  const std::string offered = OfferedSecret(request);
+  const Token* found = nullptr;
+  for (const Token& token : tokens_) {
+    if (SameSecret(offered, token.secret)) found = &token;
+  }
+  return found;
 }
 
 }  // namespace perfstream::web

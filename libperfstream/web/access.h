@@ -5,28 +5,36 @@
 #include <vector>
 
 #include "web/listener.h"
+#include "web/tokens.h"
 
 namespace perfstream::web {
 
 // Whether only this machine can reach a server that listens there.
 bool IsLoopback(const std::string& address);
 
+// What a request was let in as.
+struct Caller {
+  std::string name;        // empty unless it has a named token
+  std::string repository;  // the only one that it may touch, if it is held to one
+};
+
 // Each check throws a Refusal.
 class Access {
  public:
-  // Without a token, nobody may write. `names` are those under which browsers reach the server.
-  Access(std::string token, const std::vector<std::string>& names);
+  // Without tokens, nobody may write. `names` are those under which browsers reach the server.
+  Access(std::vector<Token> tokens, bool is_private, const std::vector<std::string>& names);
 
   // Refuses a name that is not ours, which is how a site would read us by DNS rebinding.
   void CheckHost(const Request& request) const;
   // Refuses what another site's page sends, but for a link that the user follows.
   static void CheckSite(const Request& request);
-  void CheckWriter(const Request& request) const;
+  Caller Require(Right right, const Request& request) const;
 
  private:
-  bool HasToken(const Request& request) const;
+  const Token* TokenOf(const Request& request) const;
 
-  std::string token_;
+  std::vector<Token> tokens_;
+  bool is_private_;
   std::vector<std::string> names_;
 };
 

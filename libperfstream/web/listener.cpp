@@ -1,8 +1,10 @@
 #include "web/listener.h"
 
 #include <httplib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <thread>
 #include <utility>
@@ -18,8 +20,7 @@
 namespace perfstream::web {
 namespace {
 
-// Most of them wait, for a client or for their turn at the store.
-constexpr size_t kThreads = 96;
+constexpr size_t kMaxConnections = 4096;
 constexpr time_t kIdleSeconds = 60;
 
 const httplib::Headers kEveryResponse = {
@@ -34,7 +35,9 @@ const httplib::Headers kEveryResponse = {
 
 Response Failure(int status, std::string_view message) {
   Response response{.status = status, .body = JsonObject().Add("error", message).text() + "\n"};
-  if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
+  if (status == 401)
+    response.headers["WWW-Authenticate"] =
+        R"(Basic realm="perfstream: any name, and a token as the password", Bearer)";
   return response;
 }
 
@@ -146,10 +149,45 @@ Response Answer(const Handler& handler, const Request& request, const Log& log) 
   }
 }
 
+// Most connections only wait, for their client or for their turn at the store, so a pool of a few
+// threads would let slow clients shut everybody else out.
+class ThreadForEach : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return running_ < kMaxConnections; });
+    while (true) {
+      try {
+        std::thread([this, serve] {
+          serve();
+          const std::lock_guard own_lock(mutex_);
+          --running_;
+          ended_.notify_all();
+        }).detach();
+        ++running_;
+        return;
+      } catch (const std::system_error&) {
+        // The system allows no more threads just now.
+        ended_.wait_for(lock, std::chrono::milliseconds(100));
+      }
+    }
+  }
+
+  void shutdown() override {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return running_ == 0; });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  size_t running_ = 0;
+};
+
 class Server : public httplib::Server {
  public:
   Server(const web::Handler& handler, const Log& log) : handler_(handler), log_(log) {
-    new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    new_task_queue = [] { return new ThreadForEach; };
     // One request a connection: no idle browser holds a thread, and no unread body can pass for
     // the next request.
     set_keep_alive_max_count(1);
@@ -249,6 +287,12 @@ void Listen(const std::string& address, int port, const std::function<void(int)>
   sigaddset(&endings, SIGINT);
   sigaddset(&endings, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+
+  // Each connection takes a descriptor, and the usual soft limit is 1,024.
+  if (rlimit files = {}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
 
   Server server(handler, log);
   listening(server.Bind(address, port));

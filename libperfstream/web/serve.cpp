@@ -9,15 +9,17 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "json/json_writer.h"
-#include "model/stream.h"
+#include "model/parts.h"
 #include "render/sql_answer.h"
-#include "store/open/open.h"
+#include "store/remote/marks_json.h"
 #include "store/remote/query_string.h"
 #include "store/remote/remote.h"
 #include "web/access.h"
 #include "web/assets.h"
+#include "web/history_answers.h"
 #include "web/overview_cache.h"
 #include "web/page_data.h"
+#include "web/store_pool.h"
 #include "web/upload_body.h"
 #include "web/why_data.h"
 
@@ -25,7 +27,6 @@ namespace perfstream::web {
 namespace {
 
 constexpr size_t kMaxQueryBytes = size_t{4} << 20;
-constexpr size_t kSendBytes = size_t{64} << 10;
 constexpr int64_t kUsualCommits = 200;
 constexpr int64_t kMaxCommits = 10'000;
 
@@ -109,76 +110,151 @@ HistoryQuery QueryOf(const Request& request) {
 class Routes {
  public:
   Routes(const ServeOptions& options, const std::vector<std::string>& names)
-      : db_(options.db),
-        checkout_(options.checkout),
-        access_(options.token, names),
-        kept_open_(OpenStore(db_, IfAbsent::kCreate)),
+      : checkout_(options.checkout),
+        access_(options.tokens, options.is_private, names),
+        stores_(options.db),
         policy_(options.policy),
-        overview_(db_, policy_) {}
+        overview_(options.db, policy_) {}
 
   void Prepare() { overview_.Prepare(); }
 
   Response Answer(const Request& request) {
     struct Route {
       std::string_view path;
-      std::string_view methods;
-      Response (Routes::*answer)(const Request&);
+      std::string_view method;
+      Right right;
+      Response (Routes::*answer)(const Request&, const Caller&);
+      bool spans_repositories = false;
     };
-    static constexpr Route kRoutes[] = {{"/api/results", "POST", &Routes::Record},
-                                        {"/api/query", "GET, POST", &Routes::Query},
-                                        {"/api/history", "GET, POST", &Routes::History},
-                                        {"/api/remove", "POST", &Routes::Remove},
-                                        {"/api/remove-profiles", "POST", &Routes::RemoveProfiles},
-                                        {"/api/why", "GET", &Routes::Why},
-                                        {"/api/revision", "GET", &Routes::Revision},
-                                        {"/api/overview", "GET", &Routes::Overview},
-                                        {"/api/series", "GET", &Routes::Graph}};
+    using enum Right;
+    static constexpr Route kRoutes[] = {
+        {"/api/results", "POST", kRecord, &Routes::Record},
+        {"/api/query", "GET", kRead, &Routes::Query, true},
+        {"/api/query", "POST", kRead, &Routes::Query, true},
+        {"/api/history", "GET", kRead, &Routes::History},
+        {"/api/history", "POST", kRead, &Routes::History},
+        {"/api/remove", "POST", kRemove, &Routes::Remove},
+        {"/api/remove-profiles", "POST", kRemove, &Routes::RemoveProfiles},
+        {"/api/marks", "GET", kRead, &Routes::Marks},
+        {"/api/marks", "POST", kTriage, &Routes::AddMarks},
+        {"/api/why", "GET", kRead, &Routes::Why},
+        {"/api/revision", "GET", kRead, &Routes::Revision},
+        {"/api/overview", "GET", kRead, &Routes::Overview, true},
+        {"/api/series", "GET", kRead, &Routes::Graph, true}};
 
     access_.CheckHost(request);
     std::string_view path = request.path;
-    if (request.method == "GET" && path == "/") return Asset("index.html");
+    if (request.method == "GET" && path == "/") {
+      access_.Require(kRead, request);  // so that a browser asks for the token at once
+      return Asset("index.html");
+    }
     if (request.method == "GET" && Consume(path, "/assets/")) return Asset(path);
     Access::CheckSite(request);
-    const Route* route = std::ranges::find(kRoutes, path, &Route::path);
-    if (route == std::end(kRoutes)) {
+    std::vector<std::string> methods;
+    for (const Route& route : kRoutes) {
+      if (route.path != path || methods.emplace_back(route.method) != request.method) continue;
+      const Caller caller = access_.Require(route.right, request);
+      if (route.spans_repositories && !caller.repository.empty()) {
+        throw Refusal(403,
+                      fmt::format("{} shows every repository, and this token is for one", path));
+      }
+      return (this->*route.answer)(request, caller);
+    }
+    if (methods.empty())
       throw Refusal(404, fmt::format("there is no route {} {}", request.method, Quote(path)));
-    }
-    if (route->methods.find(request.method) == std::string_view::npos) {
-      throw Refusal(405, fmt::format("{} takes only {}", path, route->methods));
-    }
-    return (this->*route->answer)(request);
+    throw Refusal(405, fmt::format("{} takes only {}", path, Join(methods, ", ")));
   }
 
  private:
-  // A connection for each request, so that a database that restarts is found again.
-  std::unique_ptr<Store> Open() const { return OpenStore(db_, IfAbsent::kFail); }
+  std::shared_ptr<Store> Open() { return stores_.Borrow(); }
 
-  Response Record(const Request& request) {
-    access_.CheckWriter(request);
+  // Empty if the caller is held to none.
+  std::string ProjectOf(const Caller& caller) const {
+    return policy_.repository.Of(Labels({{std::string(label::kRepository), caller.repository}}));
+  }
+
+  void RequireOwnProject(const Caller& caller, const std::string& project) const {
+    if (caller.repository.empty() || project == ProjectOf(caller)) return;
+    throw Refusal(403, fmt::format("the token {} is only for what has the label repository={}",
+                                   Quote(caller.name), caller.repository));
+  }
+
+  // The client's own aliases could join its repository to any other, so they are set aside.
+  HistoryQuery Confined(HistoryQuery query, const Caller& caller) const {
+    if (caller.repository.empty()) return query;
+    query.repository = policy_.repository;
+    query.repositories = {ProjectOf(caller)};
+    // Results without the label pass any list of repositories, and an empty glob asks for just
+    // those.
+    for (Label& wanted : query.labels) {
+      if (wanted.key == label::kRepository && wanted.value.empty()) wanted.value = " ";
+    }
+    if (std::ranges::count(query.labels, label::kRepository, &Label::key) == 0) {
+      query.labels.push_back({std::string(label::kRepository), "*"});
+    }
+    return query;
+  }
+
+  Response Record(const Request& request, const Caller& caller) {
     Upload upload;
-    ReadUpload(request.read_body(kMaxUploadBytes), upload);
+    const auto check = [&](const Result& result) {
+      if (!caller.repository.empty() && !result.IsMarker() && !result.IsError()) {
+        ForEachPart(result, [&](const Result& part) {
+          RequireOwnProject(caller, policy_.repository.Of(part.labels));
+        });
+      }
+    };
+    ReadUpload(request.read_body(kMaxUploadBytes), check, upload);
     const std::lock_guard slot(writing_);
     const Recorded recorded = Open()->Record(upload);
     return JsonResponse(
         JsonObject().Add("stored", recorded.stored).Add("repeated", recorded.repeated));
   }
 
-  Response Remove(const Request& request) { return RemoveBy(&Store::Remove, request); }
-  Response RemoveProfiles(const Request& request) {
-    return RemoveBy(&Store::RemoveProfiles, request);
+  Response Remove(const Request& request, const Caller& caller) {
+    return RemoveBy(&Store::Remove, request, caller);
+  }
+  Response RemoveProfiles(const Request& request, const Caller& caller) {
+    return RemoveBy(&Store::RemoveProfiles, request, caller);
   }
 
-  Response RemoveBy(uint64_t (Store::*remove)(const HistoryQuery&), const Request& request) {
-    access_.CheckWriter(request);
+  Response RemoveBy(uint64_t (Store::*remove)(const HistoryQuery&), const Request& request,
+                    const Caller& caller) {
     const HistoryQuery query = QueryOf(request);
     if (EncodeHistoryQuery(query) == EncodeHistoryQuery({})) {
       throw RequestError("the body selects nothing in particular, and would remove every result");
     }
     const std::lock_guard slot(writing_);
-    return JsonResponse(JsonObject().Add("removed", (*Open().*remove)(query)));
+    return JsonResponse(JsonObject().Add("removed", (*Open().*remove)(Confined(query, caller))));
   }
 
-  Response Query(const Request& request) {
+  Response Marks(const Request&, const Caller& caller) {
+    const std::lock_guard slot(reading_);
+    std::vector<Mark> marks = Open()->Marks();
+    if (!caller.repository.empty()) {
+      std::erase_if(marks,
+                    [own = ProjectOf(caller)](const Mark& mark) { return mark.project != own; });
+    }
+    return {.body = MarksJson(marks)};
+  }
+
+  Response AddMarks(const Request& request, const Caller& caller) {
+    std::vector<Mark> marks;
+    try {
+      marks = MarksOf(Json::Parse(request.read_body(kMaxQueryBytes), "the body"));
+    } catch (const Error& error) {
+      throw RequestError("{}", error.what());
+    }
+    for (Mark& mark : marks) {
+      RequireOwnProject(caller, mark.project);
+      if (!caller.name.empty()) mark.who = caller.name;
+    }
+    const std::lock_guard slot(writing_);
+    Open()->AddMarks(marks);
+    return JsonResponse(JsonObject().Add("marked", marks.size()));
+  }
+
+  Response Query(const Request& request, const Caller&) {
     std::map<std::string, std::string> parameters = ParametersOfQuery(request);
     const std::string& sql = parameters["sql"];
     const std::string& format = parameters["format"];
@@ -199,27 +275,17 @@ class Routes {
             .headers = {{"Content-Disposition", "attachment; filename=perfstream.csv"}}};
   }
 
-  Response History(const Request& request) {
-    return {
-        .type = "application/octet-stream",
-        .stream = [this, query = QueryOf(request)](const Send& send) { SendHistory(query, send); }};
-  }
-
-  void SendHistory(const HistoryQuery& query, const Send& send) {
-    Output output = Output::ToMemory();
-    ResultWriter writer(&output);
-    try {
-      const std::lock_guard slot(reading_);
-      Open()->Read(query, [&](const Result& result) {
-        writer.Write(result);
-        if (output.buffer().size() >= kSendBytes) send(std::exchange(output.buffer(), {}));
-      });
-    } catch (const std::runtime_error& error) {
-      // The status has gone out already, so failure travels in the stream.
-      writer.Write(ErrorTest(error.what()));
-    }
-    writer.Finish();
-    send(output.buffer());
+  Response History(const Request& request, const Caller& caller) {
+    const HistoryQuery query = Confined(QueryOf(request), caller);
+    const std::string key =
+        fmt::format("{} {} {}", CurrentRevision(), query.with_profiles, EncodeHistoryQuery(query));
+    const auto read = [this, query](const ResultVisitor& visit) {
+      const std::lock_guard slot(reading_history_);
+      Open()->Read(query, visit);
+    };
+    return {.type = "application/octet-stream", .stream = [this, key, read](const Send& send) {
+              answers_.SendAnswer(key, read, send);
+            }};
   }
 
   std::string CurrentRevision() {
@@ -227,13 +293,15 @@ class Routes {
     return Open()->Revision();
   }
 
-  Response Revision(const Request&) {
+  Response Revision(const Request&, const Caller&) {
     return JsonResponse(JsonObject().Add("revision", CurrentRevision()));
   }
 
-  Response Overview(const Request&) { return {.body = overview_.Get(CurrentRevision())}; }
+  Response Overview(const Request&, const Caller&) {
+    return {.body = overview_.Get(CurrentRevision())};
+  }
 
-  Response Graph(const Request& request) {
+  Response Graph(const Request& request, const Caller&) {
     const std::string given = request.Parameter("last");
     const int64_t last = given.empty() ? kUsualCommits : ParseInteger(given).value_or(0);
     if (last < 1 || last > kMaxCommits) {
@@ -244,20 +312,20 @@ class Routes {
                               request.Parameter("metric"), last, *overview_.Steps())};
   }
 
-  Response Why(const Request& request) {
+  Response Why(const Request& request, const Caller& caller) {
     const std::lock_guard slot(querying_);
-    return JsonResponse(WhyJson(*Open(), policy_, {QueryOf(request), checkout_}));
+    return JsonResponse(WhyJson(*Open(), policy_, {Confined(QueryOf(request), caller), checkout_}));
   }
 
-  const std::string db_;
   const std::string checkout_;
   const Access access_;
-  // SQLite folds its log into the file whenever the last connection closes, which is slow.
-  const std::unique_ptr<Store> kept_open_;
+  StorePool stores_;
+  HistoryAnswers answers_;
   const Policy policy_;
   OverviewCache overview_;
   ConcurrencyLimit writing_{2, 600};
   ConcurrencyLimit reading_{8, 60};
+  ConcurrencyLimit reading_history_{8, 600};
   ConcurrencyLimit querying_{4, 15};
 };
 
@@ -267,10 +335,12 @@ void Serve(const ServeOptions& options, const std::function<void(const std::stri
   if (options.port < 0 || options.port > 65535) {
     throw Error("--port is from 0 to 65535, not {}", options.port);
   }
-  if (options.token.empty() && !IsLoopback(options.address)) {
+  if (options.tokens.empty() && !IsLoopback(options.address)) {
     throw Error("other machines can reach {}, so set PERFSTREAM_TOKEN to a secret first",
                 Quote(options.address));
   }
+  if (options.is_private && options.tokens.empty())
+    throw Error("--private needs PERFSTREAM_TOKEN or --tokens, or nobody could read");
   std::vector<std::string> names = options.allowed_hosts;
   for (const std::string& name : names) {
     if (name.find('/') != name.npos) throw Error("--allow-host takes a name, not {}", Quote(name));

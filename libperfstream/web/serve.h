@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "policy/policy.h"
+#include "web/tokens.h"
 
 namespace perfstream::web {
 
@@ -17,7 +18,8 @@ struct ServeOptions {
   std::string address = "127.0.0.1";
   int port = 8080;
   std::vector<std::string> allowed_hosts;
-  std::string token;                                  // without one, nothing can be written
+  std::vector<Token> tokens;                          // without any, nothing can be written
+  bool is_private = false;                            // Reading needs a token too.
   std::function<void(std::string_view message)> log;  // for the failures that are the server's own
 };
 

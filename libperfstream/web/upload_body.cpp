@@ -10,12 +10,12 @@
 namespace perfstream::web {
 namespace {
 
-void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
+void ReadJsonUpload(Input input, const std::string& advice, const ResultVisitor& add) {
   bool storing = false;
   Doubts doubts;
   ResultSink sink(RandomId(), "", doubts, [&](const Result& result) {
     storing = true;
-    upload.Add(result);
+    add(result);
     storing = false;
   });
   try {
@@ -29,7 +29,11 @@ void ReadJsonUpload(Input input, const std::string& advice, Upload& upload) {
 
 }  // namespace
 
-void ReadUpload(std::string body, Upload& upload) {
+void ReadUpload(std::string body, const ResultVisitor& check, Upload& upload) {
+  const auto add = [&](const Result& result) {
+    check(result);
+    upload.Add(result);
+  };
   const std::string adapter =
       body.starts_with(subunit::kSignature)
           ? ""
@@ -38,11 +42,11 @@ void ReadUpload(std::string body, Upload& upload) {
   const bool json = ours || Trim(body).starts_with('{') || Trim(body).starts_with('[');
   std::string advice = ours || adapter.empty() ? "" : "convert it with " + adapter;
   Input input = Input::FromBytes(std::move(body), "the body");
-  if (json) return ReadJsonUpload(std::move(input), advice, upload);
+  if (json) return ReadJsonUpload(std::move(input), advice, add);
 
   ResultReader reader(std::move(input));
   reader.SetAdvisor([&](std::string_view) { return advice; });
-  for (Result result; reader.Next(result);) upload.Add(result);
+  for (Result result; reader.Next(result);) add(result);
 }
 
 }  // namespace perfstream::web

@@ -1,8 +1,10 @@
-"""perfstream-serve: 50 bots upload while others query, and the first page at 5,000 series."""
+"""perfstream-serve: 50 bots upload, 1,000 clients stall, and the first page has 5,000 series."""
 
 import json
 import os
 import random
+import resource
+import socket
 import statistics
 import subprocess
 import sys
@@ -11,10 +13,11 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPException
 from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
 
 from measure import ROOT, measure, scratch, show
 
@@ -23,6 +26,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 TOKEN = "of-the-benchmark"
 BOTS, UPLOADS, TESTS = 50, 10, 20
 READERS = 4
+STALLED = 1000
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -96,6 +100,30 @@ def crowd(name: str, db: str, kill: bool) -> list[object]:
             sum(reader.result() for reader in readers)]
 
 
+def stalled(kind: str, request: str) -> list[object]:
+    """How long a page's request, a gate's and an upload take while so many clients stall."""
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    result = '{"test": "new", "metrics": [{"name": "time", "samples": [1]}]}'
+    with serving("stalled.db") as (url, process), ExitStack() as held:
+        ask(url + "api/overview")
+        for _ in range(STALLED):
+            client = held.enter_context(socket.socket())
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            client.connect(("127.0.0.1", urlsplit(url).port))
+            client.sendall(request.encode())
+        time.sleep(5)
+        waits = [measure(script).wall for script in (
+            f"curl -sf {url}api/series?test=t0", f"perfstream-history --db {url} --test t0",
+            f"curl -sf -H 'Authorization: Bearer {TOKEN}' -d '{result}' {url}api/results")]
+        return [kind, *waits, peak_mebibytes(process.pid)]
+
+
+def peak_mebibytes(pid: int) -> int:
+    with open(f"/proc/{pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
+
+
 def write_history(series: int, commits: int) -> None:
     """Five hosts; one test in fifty steps up by a fifth."""
     noise = random.Random(1)
@@ -135,9 +163,8 @@ def first_page(driver: Any, series: int) -> list[object]:
         start = time.monotonic()
         ask(url + "api/series?test=t0")
         graph = time.monotonic() - start
-        with open(f"/proc/{process.pid}/status") as status:
-            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    return [series, peer.wall, cold, statistics.median(loads), key, graph, peak // 1024]
+        peak = peak_mebibytes(process.pid)
+    return [series, peer.wall, cold, statistics.median(loads), key, graph, peak]
 
 
 def main() -> None:
@@ -147,6 +174,14 @@ def main() -> None:
              [crowd("SQLite", "a.db", False), crowd("SQLite, server killed", "b.db", True),
               crowd("PostgreSQL", postgres.new_database(), False),
               crowd("PostgreSQL, server killed", postgres.new_database(), True)])
+    with scratch():
+        write_history(1000, 100)
+        measure("csv-to-subunit history.csv | perfstream-record --db stalled.db")
+        upload = f"POST /api/results HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+        show(f"Seconds to be served while {STALLED} clients stall",
+             ["they", "a graph", "a gate's history", "an upload", "server MiB"],
+             [stalled("do not read /api/history", "GET /api/history HTTP/1.1\r\n\r\n"),
+              stalled("send half an upload", upload + "Content-Length: 99\r\n\r\n{")])
     with scratch(), import_module("browser").chromium() as driver:
         show("The first page, of 100 commits in SQLite (seconds)",
              ["series", "history + changes", "first reading", "page in Chromium", "a keystroke",

@@ -155,7 +155,7 @@ def test_only_a_write_migrates_and_nothing_is_lost(released):
     saved = results(sh("perfstream-history").stream)
     assert version() == 1
     sh("perfstream-record --quiet", slower_pair(role="candidate")[0])
-    assert version() == 2 and stored_profiles() == 1
+    assert version() > 1 and stored_profiles() == 1
     assert [one for one in results(sh("perfstream-history").stream)
             if one["test"] != "export"] == saved
 

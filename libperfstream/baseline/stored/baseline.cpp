@@ -302,6 +302,30 @@ class BaselineSelection {
   std::map<std::pair<uint32_t, Role>, std::deque<EarlierEntry>> earlier_;  // by commit
 };
 
+// A step that somebody marked as accepted counts like one that the policy accepted.
+void ApplyMarks(const std::vector<Mark>& marks, const Candidate& candidate, const Policy& policy,
+                StoredHistory& history) {
+  const std::string project = policy.repository.Of(candidate.labels);
+  std::map<std::string_view, std::set<SeriesName>> accepted;  // by commit
+  for (const Mark& mark : marks) {
+    if (candidate.labels.With(mark.machine.all()) != candidate.labels) continue;
+    if (mark.project != project && !mark.project.empty() && !project.empty()) continue;
+    const SeriesName series = {candidate.CurrentName(mark.test, policy), mark.metric};
+    if (mark.state == TriageState::kAccepted) {
+      accepted[mark.place].insert(series);
+    } else {
+      accepted[mark.place].erase(series);
+    }
+  }
+  for (StoredCommit& commit : history.commits) {
+    const auto series = accepted.find(commit.name);
+    if (series == accepted.end()) continue;
+    for (CommitValue& value : commit.values) {
+      if (series->second.contains(history.metrics[value.metric].series)) value.accepted = 1;
+    }
+  }
+}
+
 }  // namespace
 
 void StoredBaselines::AddCandidate(const Result& result) {
@@ -314,9 +338,11 @@ void StoredBaselines::AddCandidate(const Result& result) {
 }
 
 void StoredBaselines::Read(Store& store, Doubts& doubts, const ResultVisitor& visit) const {
+  const std::vector<Mark> marks = store.Marks();
   for (const auto& [key, candidate] : candidates_) {
     StoredHistory history = FindEarlierCommits(store, candidate, policy_, against_, doubts);
     if (history.commits.empty()) continue;
+    ApplyMarks(marks, candidate, policy_, history);
     BaselineSelection selection(candidate, policy_, std::move(history));
     selection.WriteEarlier(visit);
     selection.WriteBaselines(store, visit);

@@ -25,6 +25,18 @@ Input Spool::Take(std::string name) {
   return Input::FromDescriptor(copy, std::move(name));
 }
 
+void Spool::Flush() {
+  if (file_) file_->Flush();
+}
+
+std::string Spool::ReadAt(size_t offset, size_t most) const {
+  if (!file_) return memory_.substr(offset, most);
+  std::string bytes(most, '\0');
+  const ssize_t size = pread(descriptor_, bytes.data(), most, static_cast<off_t>(offset));
+  if (size < 0) throw SystemError("cannot read back a temporary file");
+  return bytes.erase(size);
+}
+
 void Spool::MoveToFile() {
   const std::string folder = TemporaryRoot();
   const std::string name = "a temporary file in " + folder;

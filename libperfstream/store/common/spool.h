@@ -1,4 +1,4 @@
-// Bytes to be read back once. More than a few wait in a file, which has no name, so that not even
+// Bytes to be read back. More than a few wait in a file, which has no name, so that not even
 // SIGKILL leaves it behind.
 #pragma once
 
@@ -15,7 +15,11 @@ class Spool {
   std::string& buffer() { return file_ ? file_->buffer() : memory_; }
   void FlushIfFull();
 
-  Input Take(std::string name);
+  Input Take(std::string name);  // once
+
+  // Or else, after a Flush, any number of threads may read. It is empty at the end.
+  void Flush();
+  std::string ReadAt(size_t offset, size_t most) const;
 
  private:
   void MoveToFile();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "model/mark.h"
 #include "model/result.h"
 #include "store/common/history_query.h"
 #include "store/common/upload.h"
@@ -64,10 +65,14 @@ class Store {
   // The same for their profiles alone. Returns the number that were taken from results.
   virtual uint64_t RemoveProfiles(const HistoryQuery& query) = 0;
 
+  // All of them or none. The store sets their time.
+  virtual void AddMarks(const std::vector<Mark>& marks) = 0;
+  virtual std::vector<Mark> Marks() = 0;  // oldest first
+
   // One statement from a user, which can only read the store.
   virtual SqlAnswer Query(const std::string& sql, const SqlLimits& limits) = 0;
 
-  // Cheap, and different after every Record or Remove, by any process.
+  // Cheap, and different after every write, by any process.
   virtual std::string Revision() = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/io.h"
+#include "base/text.h"
 #include "store/remote/remote.h"
 #include "store/sql/schema.h"
 #include "store/sql/sql_store.h"
@@ -15,7 +16,7 @@ namespace {
 
 // Null for a file that is neither there nor to be made.
 std::unique_ptr<sql::Connection> Connect(const std::string& db, bool create) {
-  if (db.starts_with("postgresql://") || db.starts_with("postgres://")) {
+  if (IsPostgres(db)) {
 #ifdef PERFSTREAM_POSTGRES
     return sql::ConnectToPostgres(db);
 #else
@@ -31,6 +32,10 @@ std::unique_ptr<sql::Connection> Connect(const std::string& db, bool create) {
 
 }  // namespace
 
+bool IsPostgres(const std::string& db) {
+  return db.starts_with("postgresql://") || db.starts_with("postgres://");
+}
+
 std::string StoreAddress(const std::string& db) {
   std::string address = db.empty() ? Environment("PERFSTREAM_DB") : db;
   if (address.empty()) throw Error("name the store with --db, or in $PERFSTREAM_DB");
@@ -39,7 +44,7 @@ std::string StoreAddress(const std::string& db) {
 
 std::unique_ptr<Store> OpenStore(const std::string& db, IfAbsent if_absent) {
   const std::string address = StoreAddress(db);
-  if (address.starts_with("http://") || address.starts_with("https://")) {
+  if (IsWebAddress(address)) {
     return OpenRemoteStore(address);
   }
   const bool create = if_absent == IfAbsent::kCreate;

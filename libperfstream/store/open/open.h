@@ -19,4 +19,6 @@ std::unique_ptr<Store> OpenStore(const std::string& db, IfAbsent if_absent);
 // Says that there is no store at `db` yet.
 std::string AbsenceOfStore(const std::string& db);
 
+bool IsPostgres(const std::string& db);
+
 }  // namespace perfstream

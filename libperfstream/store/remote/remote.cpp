@@ -5,6 +5,7 @@
 #include "json/json.h"
 #include "model/stream.h"
 #include "store/common/spool.h"
+#include "store/remote/marks_json.h"
 #include "store/remote/query_string.h"
 
 namespace perfstream {
@@ -28,6 +29,11 @@ SqlAnswer AnswerOf(const Json& json, size_t max_rows) {
   }
   return answer;
 }
+
+class NoSuchRoute : public Error {
+ public:
+  using Error::Error;
+};
 
 class RemoteStore : public Store {
  public:
@@ -76,6 +82,18 @@ class RemoteStore : public Store {
     return Removed("remove-profiles", query);
   }
 
+  void AddMarks(const std::vector<Mark>& marks) override {
+    Call("POST", "marks", MarksJson(marks));
+  }
+
+  std::vector<Mark> Marks() override {
+    try {
+      return Parse(Call("GET", "marks", ""), MarksOf);
+    } catch (const NoSuchRoute&) {
+      return {};  // The server is from before there were marks.
+    }
+  }
+
   SqlAnswer Query(const std::string& sql, const SqlLimits& limits) override {
     return Parse(Call("POST", "query", sql),
                  [&](const Json& json) { return AnswerOf(json, limits.rows); });
@@ -96,15 +114,17 @@ class RemoteStore : public Store {
 
   std::string Call(const char* method, const char* route, std::string_view body,
                    std::function<void(std::string_view)> on_body = nullptr) const {
-    http::Response response =
-        http::Send({.method = method,
-                    .url = base_ + "api/" + route,
-                    .token = std::string(Trim(Environment("PERFSTREAM_TOKEN"))),
-                    .headers = {{"Content-Type", "application/octet-stream"}},
-                    .body = body,
-                    .seconds = kPatienceSeconds,
-                    .max_response_bytes = kMaxAnswerBytes,
-                    .on_body = std::move(on_body)});
+    http::Response response = http::Send(
+        {.method = method,
+         .url = base_ + "api/" + route,
+         .token = std::string(Trim(Environment("PERFSTREAM_TOKEN"))),
+         // A user and password in the address are for a proxy, and take the usual header.
+         .token_header = base_.find('@') == base_.npos ? "" : kTokenHeader,
+         .headers = {{"Content-Type", "application/octet-stream"}},
+         .body = body,
+         .seconds = kPatienceSeconds,
+         .max_response_bytes = kMaxAnswerBytes,
+         .on_body = std::move(on_body)});
     if (response.ok()) return std::move(response.body);
     const std::string message = MessageIn(std::move(response.body));
     if (message.empty()) {
@@ -113,6 +133,7 @@ class RemoteStore : public Store {
           name_, response.status);
     }
     if (response.status == 400) throw RequestError("{}: {}", name_, message);
+    if (response.status == 404) throw NoSuchRoute("{}: {}", name_, message);
     throw Error("{}: {}", name_, message);
   }
 

@@ -8,6 +8,9 @@
 
 namespace perfstream {
 
+// Holds the token where a proxy needs Authorization for itself.
+constexpr const char* kTokenHeader = "Perfstream-Token";
+
 // The largest stream that a server takes in one request.
 constexpr size_t kMaxUploadBytes = size_t{256} << 20;
 

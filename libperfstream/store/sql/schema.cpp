@@ -100,15 +100,22 @@ CREATE INDEX result_profiles_by_run ON result_profiles (run);
 CREATE INDEX result_profiles_by_profile ON result_profiles (profile);
 )";
 
+constexpr const char* kMarkTable = R"(
+CREATE TABLE marks (
+  id <ID>, project TEXT NOT NULL, test TEXT NOT NULL, metric TEXT NOT NULL, machine <BLOB> NOT NULL,
+  place TEXT NOT NULL, state TEXT NOT NULL, note TEXT NOT NULL, link TEXT NOT NULL, who TEXT NOT NULL,
+  time TEXT NOT NULL);
+)";
+
 // Whoever could read or write results must be able to go on doing so.
-constexpr const char* kProfileGrants = R"(
+constexpr const char* kGrantsOnNewTables = R"(
 DO $$ DECLARE held record; BEGIN
   FOR held IN
     SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS who
     FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
     WHERE oid = 'measurements'::regclass
   LOOP
-    EXECUTE format('GRANT %s ON profiles, result_profiles TO %s', held.privilege_type, held.who);
+    EXECUTE format('GRANT %s ON <NEW> TO %s', held.privilege_type, held.who);
   END LOOP;
 END $$;
 )";
@@ -116,11 +123,14 @@ END $$;
 struct Migration {
   const char* both;
   const char* postgres;
+  const char* new_tables = "";
 };
 
 // Each leads from the version before. Once released, one never changes: add another.
-constexpr std::array kMigrations = {Migration{kFirstTables, kFirstFunctions},
-                                    Migration{kProfileTables, kProfileGrants}};
+constexpr std::array kMigrations = {
+    Migration{kFirstTables, kFirstFunctions},
+    Migration{kProfileTables, kGrantsOnNewTables, "profiles, result_profiles"},
+    Migration{kMarkTable, kGrantsOnNewTables, "marks"}};
 constexpr auto kVersion = static_cast<int64_t>(kMigrations.size());
 
 std::string InDialect(const Migration& migration, Dialect dialect) {
@@ -132,7 +142,7 @@ std::string InDialect(const Migration& migration, Dialect dialect) {
   const bool postgres = dialect == Dialect::kPostgres;
   std::string script = migration.both;
   for (const auto& words : kSpellings) script = ReplaceAll(script, words[0], words[1 + postgres]);
-  return postgres ? script + migration.postgres : script;
+  return postgres ? script + ReplaceAll(migration.postgres, "<NEW>", migration.new_tables) : script;
 }
 
 bool HasSchema(Connection& db) {

@@ -9,6 +9,7 @@
 //   tests, metrics   their names, each kept once
 //   measurements  a metric of a result; it belongs to a run and a test
 //   profiles      each kept once by its contents; result_profiles ties them to results
+//   marks         what people said of regressions
 //
 // A unique index on measurements stores each result once. Its column `identity` is negative and
 // stands for the run together with the result's contents, so two results that differ are both kept,
@@ -33,6 +34,7 @@ int64_t SchemaVersion(Connection& db);
 
 // The first version that has them. Only a write migrates, so a reader may meet an earlier one.
 constexpr int64_t kVersionWithProfiles = 2;
+constexpr int64_t kVersionWithMarks = 3;
 
 // Creates the store, or brings it up to date, within the caller's writing transaction.
 void Migrate(Connection& db);

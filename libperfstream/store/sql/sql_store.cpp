@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "store/sql/profiles.h"
@@ -59,6 +60,34 @@ class SqlStore : public Store {
     const uint64_t removed = RemoveProfilesOf(FindRuns(*db_, query));
     transaction.Commit();
     return removed;
+  }
+
+  void AddMarks(const std::vector<Mark>& marks) override {
+    Transaction transaction(*db_, Transaction::kWrite);
+    Revise();
+    NumberedTable table(*db_, "marks");
+    const std::string time = FormatTime(Now());
+    for (const Mark& mark : marks) {
+      if (const std::string problem = MarkProblem(mark); !problem.empty())
+        throw RequestError("{}", problem);
+      table.Insert({mark.project, mark.test, mark.metric, Blob{mark.machine.bytes()}, mark.place,
+                    Name(mark.state), mark.note, mark.link, mark.who, time});
+    }
+    transaction.Commit();
+  }
+
+  std::vector<Mark> Marks() override {
+    std::vector<Mark> marks;
+    if (SchemaVersion(*db_) < kVersionWithMarks) return marks;
+    db_->Execute(
+        "SELECT project, test, metric, machine, place, state, note, link, who, time FROM marks "
+        "ORDER BY id",
+        {}, [&](const SqlRow& row) {
+          marks.push_back({row.Text(0), row.Text(1), row.Text(2), Labels::FromBytes(row.Bytes(3)),
+                           row.Text(4), ParseMarkedState(row.Bytes(5)).value_or(TriageState::kOpen),
+                           row.Text(6), row.Text(7), row.Text(8), row.Text(9)});
+        });
+    return marks;
   }
 
   SqlAnswer Query(const std::string& text, const SqlLimits& limits) override {

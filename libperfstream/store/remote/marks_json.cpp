@@ -1,0 +1,42 @@
+#include "store/remote/marks_json.h"
+
+#include "json/json_writer.h"
+
+namespace perfstream {
+
+std::string MarksJson(const std::vector<Mark>& marks) {
+  JsonArray list;
+  for (const Mark& mark : marks) {
+    JsonObject machine;
+    for (const auto& [key, value] : mark.machine.all()) machine.Add(key, value);
+    list.Add(JsonObject()
+                 .Add("project", mark.project)
+                 .Add("test", mark.test)
+                 .Add("metric", mark.metric)
+                 .Add("machine", machine)
+                 .Add("place", mark.place)
+                 .Add("state", Name(mark.state))
+                 .Add("note", mark.note)
+                 .Add("link", mark.link)
+                 .Add("who", mark.who)
+                 .Add("time", mark.time));
+  }
+  return JsonObject().Add("marks", list).text() + "\n";
+}
+
+std::vector<Mark> MarksOf(const Json& json) {
+  std::vector<Mark> marks;
+  for (const Json& mark : json.At("marks").Items()) {
+    const std::optional<TriageState> state = ParseMarkedState(mark.At("state").String());
+    if (!state) throw mark.ErrorHere("a state is open, known, accepted or noise");
+    std::vector<Label> machine;
+    for (const Json& label : mark.Members("machine"))
+      machine.push_back({std::string(label.key()), label.Text()});
+    marks.push_back({mark.Text("project"), mark.Text("test"), mark.Text("metric"),
+                     Labels(std::move(machine)), mark.Text("place"), *state, mark.Text("note"),
+                     mark.Text("link"), mark.Text("who"), mark.Text("time")});
+  }
+  return marks;
+}
+
+}  // namespace perfstream

@@ -1,0 +1,145 @@
+"""Named tokens, private reading, proxies with a password, and clients that stall."""
+
+import base64
+import json
+import resource
+import socket
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from harness_support import wait_until
+from postgres import postgres  # noqa: F401
+from serving import TOKEN, result, serving
+from support import need, results, sh
+
+BLUR, OTHER = "https://forge.example/acme/blur", "https://forge.example/acme/other"
+TOKENS = """[[token]]
+name = "viewer"
+variable = "VIEWER"
+rights = ["read"]
+[[token]]
+name = "blur-team"
+variable = "TEAM"
+rights = ["read", "record", "triage", "remove"]
+repository = "git@forge.example:acme/blur.git"
+"""
+
+
+@pytest.fixture
+def server(monkeypatch):
+    Path("tokens.toml").write_text(TOKENS)
+    monkeypatch.setenv("VIEWER", "viewer-secret")
+    monkeypatch.setenv("TEAM", "team-secret")
+    with serving("perf.db", "--tokens", "tokens.toml", "--private") as running:
+        running.record([result("ours", 1, repository=BLUR), result("theirs", 1, repository=OTHER),
+                        result("unlabelled", 1)])
+        monkeypatch.setenv("PERFSTREAM_DB", running.url)
+        yield running
+
+
+def using(token, script, stdin=b"", status=0):
+    return sh(script, stdin, status, env={"PERFSTREAM_TOKEN": token})
+
+
+def stored(token):
+    return sorted(one["test"] for one in results(using(token, "perfstream-history").stream))
+
+
+def test_a_private_server_shows_nothing_without_a_token(server):
+    for path in "/", "/api/overview", "/api/history", "/api/marks", "/api/query?sql=SELECT+1":
+        answer = server.request("GET", path)
+        assert answer.status == 401 and answer.headers["WWW-Authenticate"].startswith("Basic ")
+        password = "Basic " + base64.b64encode(b"anybody:viewer-secret").decode()
+        assert server.request("GET", path, headers={"Authorization": password}).status == 200
+    assert "reading needs" in using("", "perfstream-history", status=2).err
+
+
+def test_a_token_has_only_its_rights(server):
+    assert stored("viewer-secret") == ["ours", "theirs", "unlabelled"]
+    refused = using("viewer-secret", "perfstream-remove --test ours", status=2)
+    assert "'viewer' lacks the right 'remove'" in refused.err and "secret" not in refused.err
+
+
+def test_a_token_for_one_repository_touches_no_other(server):
+    def ask(path, body):
+        return server.request("POST", path, body, {"Authorization": "Bearer team-secret"})
+
+    assert stored("team-secret") == ["ours"]
+    for labels, status in ({"repository": BLUR}, 200), ({"repository": OTHER}, 403), ({}, 403):
+        assert ask("/api/results", json.dumps(result("new", 1, **labels))).status == status
+    assert ask("/api/query", "SELECT * FROM results").status == 403
+    for project, status in ("forge.example/acme/blur", 200), ("forge.example/acme/other", 403):
+        mark = {"project": project, "test": "t", "place": "c1", "state": "known", "who": "somebody"}
+        assert ask("/api/marks", json.dumps({"marks": [mark]})).status == status
+    assert using(TOKEN, "perfstream-query --format csv 'SELECT who FROM marks'").out.split() == [
+        "who", "blur-team"]
+    for query in f"test=*&alias={BLUR}&alias={OTHER}", "label=repository%3D", f"repository={OTHER}":
+        assert ask("/api/remove", query).status == 200
+    assert stored(TOKEN) == ["theirs", "unlabelled"]
+
+
+@pytest.mark.parametrize("text, words", [
+    ('name = "a"\nvariable = "UNSET"\nrights = ["read"]', "tokens.toml:3: the environment has no"),
+    ('name = "a"\nvariable = "HOME"\nrights = ["write"]', "tokens.toml:4: 'write' is none of"),
+    ('name = "a"\nsecret = "x"', "secret")])
+def test_a_bad_file_of_tokens_is_refused(text, words):
+    Path("tokens.toml").write_text(f"[[token]]\n{text}\n")
+    assert words in sh("perfstream-serve --db perf.db --port 0 --tokens tokens.toml", status=2).err
+
+
+def test_bots_can_write_through_a_proxy_that_has_its_own_password():
+    need("/usr/sbin/nginx")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    Path("users").write_text("bot:{PLAIN}proxy-secret\n")
+    folders = "".join(f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi",
+                                                          "uwsgi", "scgi"))
+    with serving("perf.db") as server:
+        Path("nginx.conf").write_text(f"""daemon off; master_process off; pid pid; events {{}}
+            http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port};
+              auth_basic perf; auth_basic_user_file users;
+              location / {{ proxy_pass {server.url}; }} }} }}""")
+        with subprocess.Popen("/usr/sbin/nginx -p . -c nginx.conf -e log".split()) as proxy:
+            try:
+                wait_until(Path("pid").exists)
+                record = f"json-to-subunit | perfstream-record --db http://{{}}127.0.0.1:{port}"
+                line = json.dumps(result("blur", 1))
+                using(TOKEN, record.format(""), line, status=2)
+                using("wrong", record.format("bot:proxy-secret@"), line, status=2)
+                using(TOKEN, record.format("bot:proxy-secret@"), line)
+            finally:
+                proxy.terminate()
+        assert server.rows("SELECT test FROM results") == [["blur"]]
+
+
+def test_clients_that_stall_shut_nobody_out():
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    sh("""(echo test,value; seq 60000 | sed 's/.*/t&,1/') | csv-to-subunit |
+        perfstream-record --db perf.db --quiet""")
+    upload = f"POST /api/results HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 99"
+    with serving("perf.db") as server, ExitStack() as held:
+        for request in ["GET /api/history HTTP/1.1\r\n\r\n", upload + "\r\n\r\n{"] * 150:
+            client = held.enter_context(socket.socket())
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            client.connect(("127.0.0.1", server.port))
+            client.sendall(request.encode())
+        server.record([result("new", 1)])
+        assert len(results(sh(f"perfstream-history --db {server.url} --test new").stream)) == 1
+        # They are still there, and have not merely been timed out.
+        client.sendall(json.dumps(result("late", 1))[1:].ljust(98).encode())
+        assert client.recv(99).startswith(b"HTTP/1.1 200")
+
+
+def test_two_servers_share_a_database_and_outlive_their_connections(postgres):  # noqa: F811
+    url = postgres.new_database()
+    with serving(url) as first, serving(url) as second:
+        first.record([result("a", 1)])
+        second.record([result("b", 1)])
+        postgres.sql(url, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
+                          "WHERE application_name = 'perfstream' AND datname = current_database()")
+        first.record([result("c", 1)])
+        assert second.rows("SELECT test FROM results ORDER BY 1") == [["a"], ["b"], ["c"]]
