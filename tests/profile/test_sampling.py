@@ -49,6 +49,16 @@ SLOWER = ("spin(20000)", "spin(120000)")
 SLEEPS = ("  return sum + 1;", "  usleep(1500);\n  return sum + 1;")
 
 
+def need_sampling(recorder=BUILD / "libexec/perfstream/perfstream-recorder"):
+    if sh(f"{recorder} --probe", status=None).status != 0:
+        need("a kernel that allows perf_event_open")
+
+
+@pytest.fixture(autouse=True)
+def sampling():
+    need_sampling()
+
+
 def build(flags="-O2 -g", steps=100, compiler="cc"):
     return f"--build '{compiler} {flags} -DSTEPS={steps} -pthread -o bench bench.c'"
 
@@ -89,6 +99,7 @@ def test_works_without_privileges(change):
         if os.getuid() == 0:
             sh(f"chown -R nobody {home}")
             become = "setpriv --reuid nobody --regid nogroup --clear-groups"
+        need_sampling(f"{become} {home}/libexec/perfstream/perfstream-recorder")
         stream = sh(f"cd {home}/project; {become} {home}/bin/{RUN} --profile {build(steps=200)}",
                     env=dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], home)).stream
     assert blamed(stream) == ["parse"]
