@@ -116,7 +116,8 @@ def stalled(kind: str, request: str) -> list[object]:
         waits = [measure(script).wall for script in (
             f"curl -sf {url}api/series?test=t0", f"perfstream-history --db {url} --test t0",
             f"curl -sf -H 'Authorization: Bearer {TOKEN}' -d '{result}' {url}api/results")]
-        return [kind, *waits, peak_mebibytes(process.pid)]
+        peak = peak_mebibytes(process.pid)
+    return [kind, *waits, peak]
 
 
 def peak_mebibytes(pid: int) -> int:
