@@ -67,8 +67,7 @@ int main(int argc, char** argv) {
     overrides.ApplyTo(options.policy.defaults);
 
     std::vector<Result> run = ReadMerged(in);
-    const bool stored =
-        !store.db.empty() || (!HoldsBaseline(run) && !Environment("PERFSTREAM_DB").empty());
+    const bool stored = BaselineIsStored(run, store);
     StreamBaseline baseline(options.policy);
     if (!files.empty()) {
       ResultReader saved = OpenStreams(files);

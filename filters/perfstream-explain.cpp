@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "baseline/stream/compare.h"
+#include "baseline/stream/from_store.h"
 #include "cli/command.h"
 #include "explain/stored_profiles.h"
 #include "model/merge.h"
@@ -25,8 +25,7 @@ std::vector<Result> Baselines(const std::vector<Result>& run, const std::vector<
     ResultReader saved(options.baseline_files);
     baselines = ReadMerged(saved);
     if (saved.outcome().broken) throw Error("{}", saved.outcome().error);
-  } else if (!options.store.db.empty() ||
-             (!HoldsBaseline(run) && !Environment("PERFSTREAM_DB").empty())) {
+  } else if (BaselineIsStored(run, options.store)) {
     baselines = StoredProfiles(tests, options.store, policy);
   } else {
     std::ranges::copy_if(run, std::back_inserter(baselines),

@@ -24,7 +24,7 @@ void Set(std::vector<Label>& labels, std::string_view key, std::string value) {
 // "https://host/owner/name", without any password. It is for links and for people to read; whether
 // two addresses are one repository is for model/repository.h to say.
 std::string WebAddress(std::string_view remote) {
-  const bool web = remote.starts_with("http://") || remote.starts_with("https://");
+  const bool web = IsWebAddress(remote);
   const std::string scheme = remote.starts_with("http://") ? "http://" : "https://";
   const size_t start = remote.find("://");
   const bool scp = start == remote.npos;

@@ -43,8 +43,7 @@ struct Response {
 // message holds the token, and nor does the body of a response that is not ok.
 Response Send(const Request& request);
 
-// Of a query, where + stands for a space.
-// The reverse, with "+" for a blank as in a form. A "%" without two hexadecimal digits stays.
+// Of a query, where "+" stands for a space. A "%" without two hexadecimal digits stays.
 std::string UrlDecode(std::string_view text);
 
 // "https://host:443". Throws unless `url` is an http:// or https:// URL.

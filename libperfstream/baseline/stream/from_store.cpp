@@ -6,11 +6,17 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/io.h"
+#include "baseline/stream/compare.h"
 #include "model/stream.h"
 #include "process/child.h"
 #include "process/history.h"
 
 namespace perfstream {
+
+bool BaselineIsStored(const std::vector<Result>& run, const StoreRequest& request) {
+  return !request.db.empty() || (!HoldsBaseline(run) && !Environment("PERFSTREAM_DB").empty());
+}
 
 std::vector<Doubt> AddStoredBaseline(const std::vector<Result>& run, const StoreRequest& request,
                                      StreamBaseline& baseline) {

@@ -14,6 +14,9 @@ struct StoreRequest {
   std::string against;
 };
 
+// --db always means the store. $PERFSTREAM_DB does so only for a run without its own baseline.
+bool BaselineIsStored(const std::vector<Result>& run, const StoreRequest& request);
+
 // Returns the doubts that perfstream-history had, and has printed.
 std::vector<Doubt> AddStoredBaseline(const std::vector<Result>& run, const StoreRequest& request,
                                      StreamBaseline& baseline);
